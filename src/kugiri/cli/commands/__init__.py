@@ -1,0 +1,1 @@
+"""One module a command. Each has a function `command`, and imports what is slow inside it."""
