@@ -72,11 +72,15 @@ class Chunk:
     end: int
     text: str = ""
     headings: tuple[str, ...] = ()
-    """The Markdown headings that it stands under, outermost first."""
-    relation: str | None = None
-    """The relation that joins it to the chunk before, if a tree made that cut."""
+    """The Markdown headings that all of it stands under, outermost first."""
+    method: str | None = None
+    """How the text was read: "discourse", or "layout" where the model could not read it."""
     cut: str | None = None
-    """What made the cut before it: "tree", "layout" or "words". None for the first chunk."""
+    """Where it starts: at a "segment", at a break in the "layout" or among "words". None first."""
+    relation: str | None = None
+    """The relation of the node that joins it to the chunk before, if there is one."""
+    nuclearity: str | None = None
+    """That node's nuclearity: "NS" where this chunk begins a satellite of what came before."""
     extra: Mapping[str, Any] = field(default_factory=dict)
 
 
