@@ -1,0 +1,258 @@
+"""Where documents go. A file gets its final name only once the whole output is complete."""
+
+import csv
+import filecmp
+import gzip
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from kugiri.document import Document
+from kugiri.errors import InputError, KugiriError
+from kugiri.formats.names import Names
+from kugiri.formats.sources import Inputs
+from kugiri.formats.table import FORMATS, Format, gzipped, named, of_path
+
+_SAMPLE = 200
+"""How many documents a table's header is drawn from."""
+
+
+def choose_format(name: str | None, path: Path | None) -> Format:
+    """The named format, else that of the path's extension, else the terminal view."""
+    if name:
+        return named(name, reading=False)
+    if path is None:
+        return FORMATS["terminal"]
+    if (format := of_path(path)) and format.dumps:
+        return format
+    names = ", ".join(format.name for format in FORMATS.values() if format.dumps)
+    raise KugiriError(f"{path}: the name shows no format. Pick one with --to: {names}.")
+
+
+def make_output(path: Path | None, format: Format, inputs: Inputs) -> "Output":
+    """The output for a path, or for standard output. Nothing is touched before `open`."""
+    if path is None or (path.exists() and not path.is_file() and not path.is_dir()):
+        return Output(path, format, inputs)
+    if format.many:
+        return FileOutput(path, format, inputs)
+    return FolderOutput(path, format, inputs)
+
+
+class Output:
+    """Writes straight to standard output, a pipe or a device.
+
+    The order of calls is `open`, `begin`, `write` for each document, `finish`, and always `close`.
+    Before `open`, an output with a `stage` can `replay` the marks of an interrupted run.
+    """
+
+    stage: Path | None = None
+    """The hidden folder that holds the unfinished output."""
+
+    def __init__(self, path: Path | None, format: Format, inputs: Inputs) -> None:
+        self.path, self.format, self.inputs = path, format, inputs
+        self.count = 0
+        self.lookahead = _SAMPLE if format.columns else 0 if format.many else 2
+        """How many documents `begin` needs to see."""
+        self._columns: list[str] | None = None
+        self._file: IO[bytes] | None = None
+        if path is None and 1 in inputs:
+            raise KugiriError("standard output goes to one of the inputs. Send it elsewhere.")
+
+    def open(self) -> None:
+        """Get ready to write."""
+        self._file = self.path.open("wb") if self.path else sys.stdout.buffer
+
+    def begin(self, sample: Sequence[Document]) -> None:
+        """Write what comes before the documents, given the first few."""
+        self._check_room(len(sample))
+        if self.format.columns and self._columns is None:
+            from kugiri.formats.cells import header
+
+            self._columns = self.format.columns(sample)
+            self._send(header(self._columns or []))
+
+    def write(self, doc: Document) -> Any:
+        """Add a document. Returns a mark, fit for JSON, that says how far the output has come."""
+        self._check_room(self.count + 1)
+        self._send(self._render(doc))
+        self.count += 1
+
+    def holds(self, mark: Any) -> bool:
+        """Whether what `mark` stands for reached the disk."""
+        return False
+
+    def replay(self, mark: Any) -> None:
+        """Take up what an earlier `write` left in the stage."""
+        self.count += 1
+
+    def finish(self) -> None:
+        """Put the output under its final name."""
+
+    def close(self) -> None:
+        """Let go of any open file."""
+        if self._file and self.path:
+            # A failed write has raised already, and closing would only try it again.
+            with suppress(OSError):
+                self._file.close()
+
+    def _render(self, doc: Document) -> str:
+        assert self.format.dumps
+        if self.format.columns:
+            return str(self.format.dumps(doc, self._columns))
+        text = str(self.format.dumps(doc))
+        if self.format.name == "terminal":
+            return "\n" * bool(self.count) + text.rstrip("\n") + "\n"
+        return text
+
+    def _send(self, text: str) -> None:
+        assert self._file
+        self._file.write(text.encode())
+        self._file.flush()
+
+    def _check_room(self, documents: int) -> None:
+        if documents > 1 and not self.format.many:
+            raise KugiriError(
+                f"{self.format.name} holds one document a file, and there are more. "
+                "Give a folder for the output, with -o."
+            )
+
+    def _refuse_input(self, target: Path) -> None:
+        if target in self.inputs:
+            raise KugiriError(f"{target} is an input, so it is not overwritten. Write elsewhere.")
+
+
+class FileOutput(Output):
+    """One file of many documents."""
+
+    stage: Path
+
+    def __init__(self, path: Path, format: Format, inputs: Inputs) -> None:
+        super().__init__(path, format, inputs)
+        if path.is_dir():
+            raise KugiriError(f"{path} is a folder, but {format.name} goes in one file. Name one.")
+        self._refuse_input(path)
+        self._target = path.resolve()
+        self.stage = _stage_beside(self._target)
+        self._data = self.stage / "data"
+        self._size = 0
+
+    def open(self) -> None:
+        self.stage.mkdir(parents=True, exist_ok=True)
+        self._file = self._data.open("ab")
+        self._file.truncate(self._size)
+        _keep_mode(self._target, self._data)
+        if self._size and self.format.columns:
+            with self._data.open(encoding="utf-8-sig", newline="") as file:
+                from kugiri.formats.cells import unguard
+
+                self._columns = [unguard(name) for name in next(csv.reader(file))]
+
+    def write(self, doc: Document) -> int:
+        super().write(doc)
+        assert self._file
+        return self._file.tell()
+
+    def holds(self, mark: int) -> bool:
+        return self._data.is_file() and mark <= self._data.stat().st_size
+
+    def replay(self, mark: int) -> None:
+        super().replay(mark)
+        self._size = mark
+
+    def finish(self) -> None:
+        assert self._file and self.path
+        os.fsync(self._file.fileno())
+        self._file.close()
+        _publish(self._data, self._target, gzipped(self.path))
+
+
+class FolderOutput(Output):
+    """A file for each document: in a folder, or under one given name."""
+
+    stage: Path
+
+    def __init__(self, path: Path, format: Format, inputs: Inputs) -> None:
+        super().__init__(path, format, inputs)
+        self._single = not path.is_dir() and (bool(of_path(path)) or path.is_file())
+        if self._single:
+            self._refuse_input(path)
+            path = path.resolve()
+        self._folder = path.parent if self._single else path
+        self._name = path.name
+        self.stage = _stage_beside(path) if self._single else path / ".kugiri.partial"
+        self._files = self.stage / "files"
+        self.lookahead = 0
+        self._names = Names(format.extensions[:1])
+
+    def open(self) -> None:
+        if not self.count and self._files.exists():
+            shutil.rmtree(self._files)
+        self._files.mkdir(parents=True, exist_ok=True)
+
+    def write(self, doc: Document) -> list[Any]:
+        self._check_room(self.count + 1)
+        text = self._render(doc)
+        name = self._name
+        if not self._single:
+            name = self._names.choose(doc) + self.format.extensions[0]
+        size = self._put(name, text)
+        self.count += 1
+        return [name, size]
+
+    def holds(self, mark: list[Any]) -> bool:
+        name, size = mark
+        return bool((self._files / name).is_file() and (self._files / name).stat().st_size == size)
+
+    def replay(self, mark: list[Any]) -> None:
+        super().replay(mark)
+        self._names.take(mark[0].rpartition(".")[0])
+
+    def finish(self) -> None:
+        for folder, _, names in os.walk(self._files):
+            destination = self._folder / Path(folder).relative_to(self._files)
+            destination.mkdir(parents=True, exist_ok=True)
+            for name in names:
+                if destination / name not in self.inputs:
+                    _publish(Path(folder, name), destination / name, gzipped(Path(name)))
+
+    def _put(self, name: str, text: str) -> int:
+        staged, target = self._files / name, self._folder / name
+        if not target.parent.resolve().is_relative_to(self._folder.resolve()) or target.is_dir():
+            raise InputError(f"{target} is a folder, or a link leads it elsewhere. Move that away.")
+        staged.parent.mkdir(parents=True, exist_ok=True)
+        size = staged.write_bytes(text.encode())
+        # The text that brat needs beside its annotation may be the very input.
+        if target in self.inputs and not filecmp.cmp(staged, target, shallow=False):
+            self._refuse_input(target)
+        return size
+
+    def _check_room(self, documents: int) -> None:
+        if self._single:
+            super()._check_room(documents)
+
+
+def _stage_beside(target: Path) -> Path:
+    return target.with_name(f".{target.name}.partial")
+
+
+def _keep_mode(target: Path, staged: Path) -> None:
+    """A file of notes that only its owner may read stays so."""
+    if target.is_file():
+        staged.chmod(target.stat().st_mode | 0o600)
+
+
+def _publish(staged: Path, target: Path, compress: bool) -> None:
+    if compress:
+        packed = staged.with_name(f".{staged.name}")
+        with packed.open("wb") as file, staged.open("rb") as plain:
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as archive:
+                shutil.copyfileobj(plain, archive)
+            file.flush()
+            os.fsync(file.fileno())
+        staged = packed
+    _keep_mode(target, staged)
+    staged.replace(target)
