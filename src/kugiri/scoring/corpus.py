@@ -54,15 +54,15 @@ def score(
         raise KugiriError(f"resamples must be from 0 to {MAX_RESAMPLES}, and seed 0 or more.")
     if relation_map is not None and not isinstance(relation_map, RelationMap):
         relation_map = relations.relation_map(relation_map)
-    gold = _documents(gold, "gold")
+    if not (gold := _documents(gold, "gold")):
+        raise InputError("there are no gold documents. Give at least one.")
     # Every resample of one document is that document, which would pass for certainty.
     settings = _Settings(parseval, relation_map, resamples if len(gold) > 1 else 0, seed)
-    scores, ours = _system(gold, pair(gold, _documents(predicted, "predicted")), settings)
+    scores, ours = _system(gold, list(pair(gold, _documents(predicted, "predicted"))), settings)
     if baseline is None:
         return scores
-    other, theirs = _system(
-        gold, pair(gold, _documents(baseline, "baseline"), "baseline"), settings
-    )
+    baseline = list(pair(gold, _documents(baseline, "baseline"), ("gold", "baseline")))
+    other, theirs = _system(gold, baseline, settings)
     gaps = {name: ours[name] - theirs[name] for name in ours if name in theirs}
     differences = {
         name: Difference(other.figures[name], float(gap[0]), interval(gap), p_value(gap))
@@ -74,11 +74,7 @@ def score(
 def _documents(corpus: Corpus, side: str) -> list[Document]:
     if isinstance(corpus, str | PathLike):
         raise KugiriError(f"{side} must be documents. Get them with kugiri.read(path).")
-    docs = [corpus] if isinstance(corpus, Document) else list(corpus)
-    for doc in docs:
-        if not doc.segments and doc.text.strip():
-            raise InputError(f"{side} {doc.name} has no segments. Give a file that is annotated.")
-    return docs
+    return [corpus] if isinstance(corpus, Document) else list(corpus)
 
 
 def _system(

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kugiri.clinical.labels import FLAGS
 from kugiri.document import Document, Segment
 from kugiri.errors import InputError
 from kugiri.scoring.tally import Counts, Samples, Totals, count, ratio
 from kugiri.spacing import squeeze
 
-FLAGS = ("probable", "negated")
 TASKS = ("role", *FLAGS, "certainty")
 _UNLABELLED = "(none)"
 
