@@ -7,10 +7,9 @@ from typing import TextIO
 from rich.cells import cell_len
 from rich.console import Console
 
-from kugiri.clinical.labels import FLAGS
-from kugiri.document import Document, Segment
+from kugiri.document import Document
 from kugiri.views.outline import Fork, outline
-from kugiri.views.text import one_line, printable, wrap
+from kugiri.views.text import chunk_facts, clinical_labels, one_line, printable, wrap
 
 _MAX_LEVELS = 32
 _MIN_TEXT = 28
@@ -104,7 +103,11 @@ def _draw(
 def _segment_rows(doc: Document) -> list[_Row]:
     if any(segment.role for segment in doc.segments):
         return [
-            _Row(text, _labels(segment), _CERTAINTY_STYLES.get(segment.certainty or "", _PLAIN))
+            _Row(
+                text,
+                clinical_labels(segment),
+                _CERTAINTY_STYLES.get(segment.certainty or "", _PLAIN),
+            )
             for segment, text in zip(doc.segments, doc.segment_texts(), strict=True)
         ]
     starts = {start: f"s{number}" for number, (start, _) in enumerate(doc.sentences, 1)}
@@ -114,13 +117,8 @@ def _segment_rows(doc: Document) -> list[_Row]:
     ]
 
 
-def _labels(segment: Segment) -> str:
-    flags = [flag for flag in FLAGS if getattr(segment, flag)]
-    return f"{segment.certainty or '':<7}" + ", ".join(filter(None, [segment.role, *flags]))
-
-
 def _table(rows: Sequence[_Row], width: int | None, colour: bool) -> list[str]:
-    labels = [printable(row.label).replace("\n", " ") for row in rows]
+    labels = [one_line(row.label) for row in rows]
     digits = len(str(len(rows)))
     margin = digits + 2 + len(rows[0].lines)
     label_width = max(cell_len(label) + 2 if label else 0 for label in labels)
@@ -139,12 +137,7 @@ def _table(rows: Sequence[_Row], width: int | None, colour: bool) -> list[str]:
 def _chunks(doc: Document, width: int | None, colour: bool) -> list[str]:
     out = []
     for number, chunk in enumerate(doc.chunks, 1):
-        facts = [f"chunk {number}", f"{chunk.start}–{chunk.end}"]
-        if chunk.headings:
-            facts.append(" > ".join(chunk.headings))
-        if chunk.relation or chunk.cut:
-            facts.append(f"cut: {chunk.relation or chunk.cut}")
-        out.append(_paint(one_line("── " + " · ".join(facts)), _CYAN, colour))
+        out.append(_paint(f"── {chunk_facts(number, chunk)}", _CYAN, colour))
         out += [*_paragraphs(doc.text[chunk.start : chunk.end], width), ""]
     return out[:-1]
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import regex
 
-from kugiri.document import Span
+from kugiri.clinical.labels import FLAGS
+from kugiri.document import Chunk, Segment, Span
 
 # Controls, surrogates and non-characters upset terminals and XML. Direction overrides would
 # reorder the labels around a text.
@@ -64,3 +65,29 @@ def numbers(span: Span) -> str:
 def counted(number: int, noun: str) -> str:
     """Such as "1 unit" or "1,200 units"."""
     return f"{number:,} {noun}" + "s" * (number != 1)
+
+
+def language(text: str) -> str | None:
+    """A language tag for CJK text, by which a browser picks the right shapes of Han characters."""
+    if regex.search(r"[\p{Hiragana}\p{Katakana}]", text):
+        return "ja"
+    return "zh" if regex.search(r"\p{Han}", text) else None
+
+
+def chunk_facts(number: int, chunk: Chunk) -> str:
+    """A line about a chunk: its place, its headings and what made the cut before it."""
+    facts = [f"chunk {number}", f"{chunk.start}–{chunk.end}", " > ".join(chunk.headings)]
+    if chunk.relation or chunk.cut:
+        facts.append(f"cut: {chunk.relation or chunk.cut}")
+    return one_line(" · ".join(filter(None, facts)))
+
+
+def flags(segment: Segment) -> list[str]:
+    """The names of the clinical flags that are set."""
+    return [flag for flag in FLAGS if getattr(segment, flag)]
+
+
+def clinical_labels(segment: Segment) -> str:
+    """A segment's labels in a line, such as "diagnosis, probable (low)"."""
+    names = ", ".join(filter(None, [segment.role, *flags(segment)]))
+    return f"{names} ({segment.certainty})" if segment.certainty else names
