@@ -1,11 +1,14 @@
 """The `kugiri` command."""
 
+import os
 import pkgutil
+import sys
+import threading
 from importlib import import_module
 
 import typer
 
-from kugiri.cli import commands
+from kugiri.cli import commands, messages
 from kugiri.errors import KugiriError
 
 
@@ -30,8 +33,29 @@ def make_app() -> typer.Typer:
 
 def main() -> None:
     """Run the command line."""
+    messages.set_up()
     try:
         make_app()(prog_name="kugiri")
     except KugiriError as error:
-        typer.echo(f"kugiri: {error}", err=True)
-        raise SystemExit(1) from None
+        messages.say(str(error))
+        _leave(1)
+    except OSError as error:
+        messages.say(f"{error.filename or 'cannot go on'}: {error.strerror or 'system error'}.")
+        _leave(1)
+    except KeyboardInterrupt:
+        _leave(130)
+    except SystemExit as stop:
+        if stop.code == 130:
+            _leave(130)
+        raise
+
+
+def _leave(status: int) -> None:
+    """Exit without a second complaint about a full disk, or a wait for a long document."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os._exit(status)
+    if any(thread.name.startswith("kugiri") for thread in threading.enumerate()):
+        os._exit(status)
+    raise SystemExit(status)

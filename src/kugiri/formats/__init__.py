@@ -1,6 +1,5 @@
 """Reading and writing documents. `table` lists the formats, and each has a module of its own."""
 
-import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice
 from os import PathLike
@@ -99,5 +98,4 @@ def write(
         output.finish()
     finally:
         output.close()
-        if output.stage:
-            shutil.rmtree(output.stage, ignore_errors=True)
+        output.discard()

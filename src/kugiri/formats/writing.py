@@ -57,6 +57,7 @@ class Output:
         self.count = 0
         self.lookahead = _SAMPLE if format.columns else 0 if format.many else 2
         """How many documents `begin` needs to see."""
+        self._fresh = bool(path and not path.exists())
         self._columns: list[str] | None = None
         self._file: IO[bytes] | None = None
         if path is None and 1 in inputs:
@@ -98,6 +99,14 @@ class Output:
             # A failed write has raised already, and closing would only try it again.
             with suppress(OSError):
                 self._file.close()
+
+    def discard(self) -> None:
+        """Remove the stage, and the folder that was made for it if that is empty."""
+        if self.stage:
+            shutil.rmtree(self.stage, ignore_errors=True)
+            if self._fresh and self.path:
+                with suppress(OSError):
+                    self.path.rmdir()
 
     def _render(self, doc: Document) -> str:
         assert self.format.dumps

@@ -1,0 +1,219 @@
+"""The one way to write a command that turns documents into documents.
+
+    @batch_command(model="en")
+    def command(batch: Batch, keep_segments: KeepSegments = False) -> None:
+        model = batch.load("trees")
+        batch.run(partial(model, keep_segments=keep_segments), annotation=kept(keep_segments))
+
+The command gets the inputs and every shared option, beside its own.
+"""
+
+import inspect
+import sys
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import typer
+
+from kugiri.cli import options
+from kugiri.cli.messages import say
+from kugiri.document import Document
+from kugiri.errors import KugiriError, ModelError
+
+if TYPE_CHECKING:
+    from kugiri.corpus.pools import Pool
+    from kugiri.corpus.tasks import Work
+    from kugiri.formats.table import Format
+    from kugiri.runtime.model import Model
+
+_MODEL_OPTIONS = ("model", "device", "workers", "scheduler")
+_NEEDS = {"trees": ("relations", "RST trees"), "roles": ("roles", "clinical roles")}
+
+
+def kept(segments: bool = False, sentences: bool = False) -> list[str]:
+    """The layers to read for `--keep-segments` and `--keep-sentences`."""
+    return ["segments"] * segments + ["sentences"] * sentences
+
+
+@dataclass
+class Batch:
+    """The shared options of one command line, and the run that they describe."""
+
+    inputs: options.Inputs = None
+    output: options.Output = None
+    to: options.To = None
+    model: options.ModelName = ""
+    from_: options.From = None
+    encoding: options.Encoding = "utf-8"
+    text_column: options.TextColumn = None
+    id_column: options.IdColumn = None
+    raw_text: options.RawText = False
+    device: options.Device = "cpu"
+    workers: options.Workers = 1
+    scheduler: options.Scheduler = None
+    resume: options.Resume = True
+    settings: dict[str, str] = field(default_factory=dict, init=False)
+    """What must be the same for an interrupted run to go on, by the name that a refusal gives."""
+
+    def __post_init__(self) -> None:
+        if self.workers > 1 and self.scheduler:
+            raise KugiriError("give --workers or --scheduler. A cluster has its own workers.")
+        if not self.inputs and sys.stdin.isatty():
+            raise KugiriError("no input. Name a file or a folder, or - to type the text.")
+
+    @property
+    def threads(self) -> int | None:
+        """The threads for each copy of the model, so that together they fill the cores once."""
+        from kugiri.runtime.model import _cores
+
+        if self.scheduler:
+            return 1
+        return max(1, _cores() // self.workers) if self.workers > 1 else None
+
+    def load(self, needs: Literal["trees", "roles"] | None = None) -> "Model":
+        """The model of `--model`, which must be able to give what the command `needs`."""
+        from kugiri.runtime import folder
+        from kugiri.runtime.model import load
+
+        model = load(self.model, device=self.device, threads=self.threads)
+        if needs and not getattr(model.config, _NEEDS[needs][0]):
+            labels, what = _NEEDS[needs]
+            fit = [n for n, p in folder.shipped().items() if getattr(folder.read_config(p), labels)]
+            remedy = f"Use --model {' or '.join(fit)}" if fit else "Use a model that does"
+            command = (
+                "parse"
+                if model.config.relations
+                else "clinical"
+                if model.config.roles
+                else "segment"
+            )
+            raise ModelError(
+                f"the model {model.config.name} gives no {what}. {remedy}, or run "
+                f"`kugiri {command}` with this one."
+            )
+        self.settings["the model"] = model.fingerprint
+        return model
+
+    def run(
+        self,
+        work: "Work",
+        *,
+        annotation: bool | Collection[str] = False,
+        view: Callable[[Document], str] | None = None,
+    ) -> None:
+        """Apply `work` to every input and write the results. Exits with 1 if any document fails.
+
+        `work` must pickle, as a `partial` of a model or of a module's function does. `annotation`
+        is as in `kugiri.stream`. `view` stands in for the terminal view.
+        """
+        from kugiri.cli.progress import progress
+        from kugiri.corpus.run import Run
+        from kugiri.formats.options import ReadOptions, layers
+        from kugiri.formats.reading import Reader
+        from kugiri.formats.sources import find
+        from kugiri.formats.writing import make_output
+
+        reading = ReadOptions(
+            self.from_,
+            self.encoding,
+            self.text_column,
+            self.id_column,
+            layers(annotation),
+            self.raw_text,
+        )
+        path = None if self.output == Path("-") else self.output
+        format = self._format(path, view)
+        inputs = find(self.inputs or ["-"], reading)
+        reader, output = Reader(inputs, reading), make_output(path, format, inputs)
+        settings = self.settings | {"--to": format.name, "--device": self.device}
+        with self._pool() as pool, progress(reader, to_stdout=path is None) as report:
+            run = Run(reader, output, settings, report)
+            try:
+                run(work, pool, resume=self.resume)
+            except OSError as error:
+                if isinstance(error, BrokenPipeError):
+                    raise
+                where = path or "standard output"
+                raise KugiriError(f"cannot write {where}: {error.strerror}.") from None
+            finally:
+                if run.resumable:
+                    say(
+                        f"stopped after document {run.done:,}. The same command goes on from "
+                        f"there; until then the results wait in {output.stage}."
+                    )
+        if run.failed:
+            if run.done > 1:
+                say(f"{run.failed:,} of {run.done:,} documents failed.")
+            raise typer.Exit(1)
+
+    def _format(self, path: Path | None, view: Callable[[Document], str] | None) -> "Format":
+        from kugiri.formats.table import FORMATS
+        from kugiri.formats.writing import choose_format
+
+        format = choose_format(self.to, path)
+        # Whoever analyses a text and asks for `-o result.txt` wants the result, not the text.
+        if format.name == "text" and self.model and not self.to:
+            format = FORMATS["terminal"]
+        if format.name == "terminal" and (view or path is None):
+            from kugiri.views.terminal import render_for
+
+            return replace(format, dumps=view or partial(render_for, stream=sys.stdout))
+        return format
+
+    def _pool(self) -> "AbstractContextManager[Pool | None]":
+        from kugiri.corpus import pools
+
+        if self.scheduler:
+            return pools.cluster(self.scheduler)
+        if not self.model:
+            return nullcontext()
+        from kugiri.runtime.model import _MAX_DEFAULT_THREADS, _cores
+
+        if self.workers == 1:
+            return pools.threads(min(_cores(), _MAX_DEFAULT_THREADS))
+        if self.workers > _cores():
+            say(f"warning: --workers is held to {_cores()}, the number of cores.")
+        return pools.processes(min(self.workers, _cores()))
+
+
+def batch_command(*, model: str | None) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the shared options, as a `Batch` in its first parameter.
+
+    `model` is the default of `--model`, or None for a command that runs no model.
+    """
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        shared = dict(inspect.signature(Batch).parameters)
+        shared["model"] = shared["model"].replace(default=model)
+        shared = {name: p for name, p in shared.items() if model or name not in _MODEL_OPTIONS}
+        _, *own = inspect.signature(function, eval_str=True).parameters.values()
+
+        def command(**values: Any) -> None:
+            batch = Batch(**{name: values.pop(name) for name in shared})
+            batch.settings["the command"] = function.__module__
+            for name, value in values.items():
+                batch.settings[f"--{name.replace('_', '-')}"] = _setting(value)
+            function(batch, **values)
+
+        inputs, *rest = shared.values()
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (inputs, *own, *rest)]
+        command.__dict__["__signature__"] = inspect.Signature(parameters)
+        command.__annotations__ = {p.name: p.annotation for p in parameters}
+        command.__doc__ = function.__doc__
+        return command
+
+    return decorate
+
+
+def _setting(value: object) -> str:
+    """An option's value, or the content of the file that it names."""
+    from hashlib import sha256
+    from os.path import isfile
+
+    if isinstance(value, str | Path) and isfile(value):  # noqa: PTH113, which takes any string
+        return sha256(Path(value).read_bytes()).hexdigest()
+    return repr(value)
