@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from operator import ne
 from os import PathLike
 from pathlib import Path
 
 from kugiri.document import Document, cut
 from kugiri.errors import InputError, KugiriWarning
 from kugiri.formats import rs3
-from kugiri.spacing import respace
+from kugiri.spacing import respace, squeeze
 
 _SUMMARY = re.compile(r"^# meta::summary\d* = \(human\d*\) *(.+)$", re.MULTILINE)
 
@@ -19,7 +20,7 @@ _SUMMARY = re.compile(r"^# meta::summary\d* = \(human\d*\) *(.+)$", re.MULTILINE
 def read_gum(checkout: str | PathLike[str], split: str) -> list[Document]:
     """Read a split that the checkout's splits.md lists, such as "train", "dev" or "test".
 
-    Trees come from rst/rstweb and keep their arity. Spacing, sentences and paragraphs come from
+    Trees come from rst/rstweb and keep their arity. The text, sentences and paragraphs come from
     dep, as does `extra["summaries"]`: those summaries that a person wrote. The Reddit documents,
     which GUM ships with underscores for text, are read only if they are there and restored.
     """
@@ -75,4 +76,14 @@ def _with_layout(doc: Document, conllu: str) -> Document:
             length, gap = length + len(parts[-1]), " "
     text = "".join(parts)
     extra = {"summaries": _SUMMARY.findall(conllu)}
-    return replace(respace(doc, text), sentences=tuple(cut(text, starts)), extra=extra)
+    doc = respace(_respell(doc, text), text)
+    return replace(doc, sentences=tuple(cut(text, starts)), extra=extra)
+
+
+def _respell(doc: Document, text: str) -> Document:
+    """Take over the odd letter that GUM has corrected in dep but not yet in rst."""
+    ours, theirs = squeeze(doc.text), squeeze(text)
+    if ours == theirs or len(ours) != len(theirs) or sum(map(ne, ours, theirs)) > len(ours) / 100:
+        return doc
+    letters = iter(theirs)
+    return replace(doc, text="".join(c if c.isspace() else next(letters) for c in doc.text))
