@@ -59,6 +59,7 @@ def test_files_as_people_save_them(tmp_path, content):
     [
         ("a,b\nc\n", "line 2"),
         ("a,b\nA,c\n", "two classes"),
+        ("a,b\nb,c\n", "both a class and a relation"),
         ('{"a": "b", "a": "c"}', "two classes"),
         ('{"a": ["b"]}', "write the relation map as"),
         ('{"a": ', "Mend the JSON"),

@@ -4,7 +4,7 @@ import pytest
 from parses import parsed
 from pytest import approx
 
-from kugiri import InputError, KugiriWarning, score
+from kugiri import InputError, score
 from kugiri.clinical.labels import certainty
 
 ROLES = {"D": "description", "A": "action", "G": "diagnosis"}
@@ -79,9 +79,17 @@ def test_what_cannot_be_measured_is_left_out():
     scores = score(plain, plain)
     assert not {"cut", "probable_f1", "e2e_negated", "role_kappa"} & set(scores.figures)
     assert scores.headline() == {"seg": 100, "e2e_role": 100}
-    mixed = [GOLD, replace(GOLD, id="bare", sentences=())]
-    with pytest.warns(KugiriWarning, match="'bare' has no sentences"):
-        assert "cut" not in score(mixed, mixed).figures
+
+
+def test_gold_without_sentences_has_them_at_its_stops_and_line_ends():
+    gold = parsed("【経過】\n|「痛い。眠れない。」|発熱あり、|CRP 3.1と上\n昇。|入院．|絶食、|補液")
+    guess = parsed(
+        "【経過】\n「痛い。|眠れない。」|発熱あり、|CRP 3.1と上\n|昇。|入院．絶食、|補液"
+    )
+    scores = score(gold, guess)
+    assert (scores.figures["cut_precision"], scores.figures["cut_recall"]) == (50, 100)
+    assert "sentences:punctuation" in scores.signature
+    assert "sentences:gold" in score(GOLD, GOLD).signature
 
 
 def test_a_missing_role():

@@ -95,10 +95,18 @@ def relation_map(name_or_path: str | PathLike[str]) -> RelationMap:
     classes: dict[str, str] = {}
     for relation, name in entries(text, path):
         if classes.setdefault(relation.casefold(), name).casefold() != name.casefold():
-            raise KugiriError(f"{path}: the relation {relation!r} has two classes. Keep one.")
+            raise KugiriError(
+                f"{path}: the relation {relation!r} has two classes. "
+                "Give it one, and put relations before their classes."
+            )
     if not classes:
         raise KugiriError(f"{path}: the relation map is empty. List each relation and its class.")
-    classes = {name.casefold(): name for name in classes.values()} | classes
+    # A model trained on classes predicts classes, and those go through the map again when scored.
+    for name in list(classes.values()):
+        if classes.setdefault(name.casefold(), name).casefold() != name.casefold():
+            raise KugiriError(
+                f"{path}: {name!r} is both a class and a relation of another. Rename the class."
+            )
     digest = hashlib.sha256(json.dumps(sorted(classes.items())).casefold().encode()).hexdigest()
     return RelationMap(f"file-{digest[:8]}", classes)
 
@@ -111,7 +119,7 @@ def _json_entries(text: str, path: Path) -> list[tuple[str, str]]:
         raise KugiriError(f"{path}, line {error.lineno}: {error.msg}. Mend the JSON.") from None
     if not isinstance(entries, tuple) or not all(isinstance(v, str) and v for _, v in entries):
         raise KugiriError(f'{path}: write the relation map as {{"relation": "class", ...}}.')
-    return list(entries)
+    return [(relation.strip(), name.strip()) for relation, name in entries]
 
 
 def _line_entries(text: str, path: Path) -> list[tuple[str, str]]:

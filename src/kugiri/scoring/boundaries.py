@@ -1,7 +1,14 @@
 """Where the segments begin."""
 
+import re
+from itertools import pairwise
+
 from kugiri.document import Document
 from kugiri.scoring.tally import Counts, count
+
+_STOPS = tuple("。．｡.！!？?")
+_CLOSERS = "」』）)】］]\"'”’"
+_LINE_BREAK = re.compile(r"[\n\r\v\f\x85\u2028\u2029]")
 
 
 def count_starts(gold: Document, predicted: Document) -> Counts:
@@ -11,9 +18,19 @@ def count_starts(gold: Document, predicted: Document) -> Counts:
 
 def count_cuts(gold: Document, predicted: Document) -> Counts:
     """The segment starts inside gold sentences, as in Ando et al. (2020)."""
-    free = {start for start, _ in gold.sentences}
+    free = {start for start, _ in gold.sentences} or _sentence_starts(gold)
     return count("cut", _starts(gold) - free, _starts(predicted) - free)
 
 
 def _starts(doc: Document) -> set[int]:
     return {segment.start for segment in doc.segments}
+
+
+def _sentence_starts(doc: Document) -> set[int]:
+    """For gold that marks no sentences: its segments that follow a full stop or open a line."""
+    starts = {segment.start for segment in doc.segments[:1]}
+    for before, segment in pairwise(doc.segments):
+        stopped = doc.text[before.start : before.end].rstrip(_CLOSERS).endswith(_STOPS)
+        if stopped or _LINE_BREAK.search(doc.text, before.end, segment.start):
+            starts.add(segment.start)
+    return starts

@@ -82,7 +82,7 @@ def _system(
 ) -> tuple[Scores, dict[str, Samples]]:
     """One system's scores, and each of its figures in every resample."""
     trees = _parsed(gold) and _parsed(predicted) and any(d.tree for d in (*gold, *predicted))
-    cuts = not any(doc.tree for doc in gold) and _has_sentences(gold)
+    cuts = not any(doc.tree for doc in gold)
     tasks = [task for task in tasks_in(gold) if task in tasks_in(predicted)]
     counts = []
     for sides in zip(gold, predicted, strict=True):
@@ -98,7 +98,7 @@ def _system(
     samples = _figures(totals, tasks)
     tables = ({"relation": "rel"} if trees else {}) | {task: task for task in tasks}
     scores = Scores(
-        signature=_signature(gold, predicted, settings, trees),
+        signature=_signature(gold, predicted, settings, trees, "cut" in samples),
         documents=len(gold),
         figures={name: float(values[0]) for name, values in samples.items()},
         intervals={name: ends for name, values in samples.items() if (ends := interval(values))},
@@ -131,14 +131,6 @@ def _parsed(docs: Sequence[Document]) -> bool:
     return any(doc.tree for doc in docs) or all(len(doc.segments) < 2 for doc in docs)
 
 
-def _has_sentences(gold: Sequence[Document]) -> bool:
-    lacking = [doc for doc in gold if doc.segments and not doc.sentences]
-    if lacking and any(doc.sentences for doc in gold):
-        message = f"gold {lacking[0].name} has no sentences, so cuts inside them are not scored"
-        warnings.warn(message, KugiriWarning, stacklevel=4)
-    return not lacking
-
-
 def _row(tally: Tally) -> LabelScore:
     return LabelScore(
         precision=float(tally.precision[0]) if tally.predicted[0] else None,
@@ -165,7 +157,11 @@ def _check_label_sets(scores: Scores) -> None:
 
 
 def _signature(
-    gold: Sequence[Document], predicted: Sequence[Document], settings: _Settings, trees: bool
+    gold: Sequence[Document],
+    predicted: Sequence[Document],
+    settings: _Settings,
+    trees: bool,
+    cuts: bool,
 ) -> str:
     """The settings that could change a score, after sacreBLEU."""
     docs = [doc for doc in predicted if doc.segments]
@@ -182,6 +178,9 @@ def _signature(
     if trees:
         parts.append(f"parseval:{settings.variant}")
         parts.append(f"relations:{settings.mapping.name if settings.mapping else 'fine'}")
+    if cuts:
+        sources = {"gold" if doc.sentences else "punctuation" for doc in gold if doc.segments}
+        parts.append(f"sentences:{'+'.join(sorted(sources))}")
     parts += [f"given:{'+'.join(given) or 'none'}", f"segments:{'same' if same else 'differ'}"]
     if settings.resamples:
         parts += [f"resamples:{settings.resamples}", f"seed:{settings.seed}"]

@@ -64,7 +64,7 @@ class Totals:
         random = np.random.default_rng(seed)
         for _ in range(resamples):
             sums.append(np.bincount(random.integers(size, size=size), minlength=size) @ table)
-        self._sums = dict(zip(keys, np.array(sums).T, strict=True))
+        self._sums: dict[Key, Samples] = dict(zip(keys, np.array(sums).T, strict=True))
         self._zero = np.zeros(1 + resamples)
 
     def __getitem__(self, key: Key) -> Samples:
