@@ -1,6 +1,6 @@
 """The record that lets a killed run go on: its settings, then a line for each finished document.
 
-It holds hashes, file names and error messages, and none of the text.
+It lies with the unfinished output, and holds hashes, file names, errors and an index's entries.
 """
 
 import json

@@ -21,7 +21,9 @@ class Names:
     def __init__(self, extensions: tuple[str, ...], reserved: tuple[str, ...] = ()) -> None:
         self._extensions = extensions
         self._reserved = reserved
-        self._uses = Counter(_key(name.rpartition(".")[0]) for name in reserved)
+        self._uses = Counter(
+            _key(name.removesuffix(extensions[0])) for name in reserved if name.endswith(extensions)
+        )
 
     def choose(self, doc: Document) -> str:
         """A name, without its extension, that no earlier document has."""
@@ -35,6 +37,9 @@ class Names:
             warnings.warn(message, KugiriWarning, stacklevel=2)
         self.take(name)
         return name
+
+    def __contains__(self, name: str) -> bool:
+        return _key(name) in self._uses
 
     def take(self, name: str) -> None:
         """Count a name as used."""

@@ -70,7 +70,7 @@ class Reader:
         if format.loads:
             path = Path(source.path) if source.path else None
             doc = replace(format.loads(file.read(), path, options), id=source.id)
-            if options.raw_text and path and format.name != "text":
+            if options.raw_text and path and not format.standoff:
                 doc = self._respace(doc, raw_text_beside(path, format))
             yield self._checked(doc)
             return

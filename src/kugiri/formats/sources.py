@@ -156,7 +156,7 @@ class _Folder:
             stem, extension = split_name(path)
             format = self.formats.get(extension)
             if format is None:
-                if not self.wanted:
+                if not self.wanted and name not in FORMATS["brat"].reserved:
                     self._leave(path, "not of a kind that Kugiri reads.")
             elif format is _TEXT and _ABOUT.fullmatch(stem) and not (markdown and ".md" in name):
                 self._leave(path, "it describes the folder. To read it, name it as an input.")
@@ -180,7 +180,7 @@ class _Folder:
         elif not self.options.layers:
             kept, left = left, kept
             self._leave(folder / left[0], "the raw text beside it is read in its place.")
-        elif not self.options.raw_text and kept[1].name != "brat":
+        elif not self.options.raw_text and not kept[1].standoff:
             reason = "the annotated file beside it is read. To take its spacing, add --raw-text."
             self._leave(folder / left[0], reason)
         return kept

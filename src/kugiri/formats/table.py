@@ -11,11 +11,18 @@ from kugiri.errors import KugiriError
 Codec = Callable[..., Any]
 
 
-def _lazy(module: str, function: str) -> Codec:
-    def call(*arguments: Any, **options: Any) -> Any:
-        return getattr(import_module(f"kugiri.{module}"), function)(*arguments, **options)
+def _lazy(name: str, **fixed: Any) -> Codec:
+    module, _, function = f"kugiri.{name}".rpartition(".")
+
+    def call(*arguments: Any) -> Any:
+        return getattr(import_module(module), function)(*arguments, **fixed)
 
     return call
+
+
+def _decoded(name: str) -> Codec:
+    """The `loads` for a codec that takes a string."""
+    return lambda data, path, options: _lazy(name)(options.decode(data))
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,16 +32,26 @@ class Format:
     name: str
     extensions: tuple[str, ...]
     """The first is the one that is written."""
+    dumps: Codec
+    """From a document to text. Where there are `columns`, it takes those too."""
     loads: Codec | None = None
     """From a whole file's bytes, its path and the read options to its document."""
     records: Codec | None = None
     """For many documents a file: from lines, a stem and the options to (place, document) pairs."""
-    dumps: Codec | None = None
-    """From a document to text. Where there are `columns`, it takes those too."""
     many: bool = False
     """Whether one file holds many documents."""
     columns: Codec | None = None
-    """For a table: from the first documents to its header."""
+    """For a table: from the first documents to its columns."""
+    header: Codec | None = None
+    """From the columns to what comes before the first document."""
+    standoff: bool = False
+    """Whether the text lies beside the file, in a `.txt`."""
+    entry: Codec | None = None
+    """From a document and its file's name to what `index` needs of it, fit for JSON."""
+    index: Codec | None = None
+    """From the entries and the folder to the files that serve the whole folder, by name."""
+    reserved: tuple[str, ...] = ()
+    """The names of those files."""
 
     @property
     def readable(self) -> bool:
@@ -42,31 +59,93 @@ class Format:
         return bool(self.loads or self.records)
 
 
-# Where files share a name, the one whose format comes first is read.
+def _table(name: str, delimiter: str) -> Format:
+    return Format(
+        name,
+        (f".{name}",),
+        _lazy("formats.csv_writer.dumps", delimiter=delimiter),
+        records=_lazy("formats.csv_reader.records", delimiter=delimiter),
+        many=True,
+        columns=_lazy("formats.csv_writer.columns"),
+        header=_lazy("formats.cells.header", delimiter=delimiter),
+    )
+
+
+# Where files of one document share a name, the one whose format comes first is read.
 FORMATS = {
     format.name: format
     for format in (
         Format(
             "jsonl",
             (".jsonl", ".ndjson"),
-            records=_lazy("formats.jsonl", "records"),
-            dumps=_lazy("formats.jsonl", "dumps"),
+            _lazy("formats.jsonl.dumps"),
+            records=_lazy("formats.jsonl.records"),
+            many=True,
+        ),
+        _table("csv", ","),
+        _table("tsv", "\t"),
+        Format(
+            "relations",
+            (),
+            _lazy("formats.csv_writer.dumps_relations"),
+            many=True,
+            columns=_lazy("formats.csv_writer.relation_columns"),
+            header=_lazy("formats.cells.header"),
+        ),
+        Format(
+            "rs4", (".rs4",), _lazy("formats.rs3.dumps_rs4"), _lazy("formats.adapters.load_rs3")
+        ),
+        Format("rs3", (".rs3",), _lazy("formats.rs3.dumps"), _lazy("formats.adapters.load_rs3")),
+        Format("dis", (".dis",), _lazy("formats.dis.dumps"), _decoded("formats.dis.loads")),
+        Format("rsd", (".rsd",), _lazy("formats.rsd.dumps"), _decoded("formats.rsd.loads")),
+        Format(
+            "tok",
+            (".tok",),
+            _lazy("formats.disrpt.dumps"),
+            records=_lazy("formats.adapters.tok_records"),
             many=True,
         ),
         Format(
+            "rels",
+            (".rels",),
+            _lazy("formats.disrpt.dumps_rels"),
+            many=True,
+            header=_lazy("formats.adapters.rels_header"),
+        ),
+        Format(
+            "brat",
+            (".ann",),
+            _lazy("formats.brat.dumps"),
+            _lazy("formats.adapters.load_brat"),
+            standoff=True,
+            entry=_lazy("formats.adapters.brat_entry"),
+            index=_lazy("formats.adapters.brat_index"),
+            reserved=("annotation.conf", "visual.conf", "tools.conf"),
+        ),
+        Format("edus", (".edus",), _lazy("formats.edus.dumps"), _decoded("formats.edus.loads")),
+        Format(
             "text",
             (".txt", ".md", ".markdown"),
-            _lazy("formats.text", "loads"),
-            dumps=_lazy("formats.text", "dumps"),
+            _lazy("formats.text.dumps"),
+            _decoded("formats.text.loads"),
         ),
-        Format("terminal", (), dumps=_lazy("views.terminal", "render"), many=True),
+        Format(
+            "html",
+            (".html", ".htm"),
+            _lazy("views.html.render"),
+            entry=_lazy("formats.adapters.html_entry"),
+            index=_lazy("formats.adapters.html_index"),
+            reserved=("index.html",),
+        ),
+        Format("svg", (".svg",), _lazy("views.svg.render")),
+        Format("terminal", (), _lazy("views.terminal.render"), many=True),
     )
 }
 
 
 def named(name: str, *, reading: bool) -> Format:
     """The format of a name or an extension."""
-    usable = [f for f in FORMATS.values() if (f.readable if reading else f.dumps)]
+    usable = [f for f in FORMATS.values() if f.readable or not reading]
     wanted = name.lower().lstrip(".")
     for format in usable:
         if wanted == format.name or f".{wanted}" in format.extensions:

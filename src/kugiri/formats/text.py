@@ -1,20 +1,19 @@
 """Plain text: one document a file, untouched."""
 
-import warnings
-from pathlib import Path
-
 from kugiri.document import Document
-from kugiri.errors import KugiriWarning
-from kugiri.formats.options import ReadOptions
+from kugiri.errors import InputError
+from kugiri.formats._losses import report
 
 
-def loads(data: bytes, path: Path | None, options: ReadOptions) -> Document:
-    """The file's text, with its own line ends and without a byte order mark."""
-    return Document(options.decode(data))
+def loads(data: str) -> Document:
+    """The text, with its own line ends."""
+    # A stray NUL is common in text from a PDF. UTF-16 read as UTF-8 has one for every letter.
+    if data.count("\0") * 4 > len(data):
+        raise InputError("mostly NUL characters. If it is UTF-16, add --encoding utf-16.")
+    return Document(data)
 
 
 def dumps(doc: Document) -> str:
     """The text alone."""
-    if doc.sentences or doc.segments or doc.chunks or doc.extra:
-        warnings.warn("plain text holds no annotation or fields.", KugiriWarning, stacklevel=2)
+    report(doc, "text")
     return doc.text

@@ -1,18 +1,19 @@
 """Where documents go. A file gets its final name only once the whole output is complete."""
 
-import csv
 import filecmp
 import gzip
+import json
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 from kugiri.document import Document
 from kugiri.errors import InputError, KugiriError
+from kugiri.formats._losses import ERST
 from kugiri.formats.names import Names
 from kugiri.formats.sources import Inputs
 from kugiri.formats.table import FORMATS, Format, gzipped, named, of_path
@@ -27,15 +28,18 @@ def choose_format(name: str | None, path: Path | None) -> Format:
         return named(name, reading=False)
     if path is None:
         return FORMATS["terminal"]
-    if (format := of_path(path)) and format.dumps:
+    if format := of_path(path):
         return format
-    names = ", ".join(format.name for format in FORMATS.values() if format.dumps)
-    raise KugiriError(f"{path}: the name shows no format. Pick one with --to: {names}.")
+    raise KugiriError(
+        f"{path}: the name shows no format. Pick one with --to: {', '.join(FORMATS)}."
+    )
 
 
 def make_output(path: Path | None, format: Format, inputs: Inputs) -> "Output":
     """The output for a path, or for standard output. Nothing is touched before `open`."""
     if path is None or (path.exists() and not path.is_file() and not path.is_dir()):
+        if format.standoff:
+            raise KugiriError(f"{format.name} is two files a document. Give a folder, with -o.")
         return Output(path, format, inputs)
     if format.many:
         return FileOutput(path, format, inputs)
@@ -58,7 +62,7 @@ class Output:
         self.lookahead = _SAMPLE if format.columns else 0 if format.many else 2
         """How many documents `begin` needs to see."""
         self._fresh = bool(path and not path.exists())
-        self._columns: list[str] | None = None
+        self._columns: list[str] = []
         self._file: IO[bytes] | None = None
         if path is None and 1 in inputs:
             raise KugiriError("standard output goes to one of the inputs. Send it elsewhere.")
@@ -70,11 +74,10 @@ class Output:
     def begin(self, sample: Sequence[Document]) -> None:
         """Write what comes before the documents, given the first few."""
         self._check_room(len(sample))
-        if self.format.columns and self._columns is None:
-            from kugiri.formats.cells import header
-
+        if self.format.columns:
             self._columns = self.format.columns(sample)
-            self._send(header(self._columns or []))
+        if self.format.header:
+            self._send(self.format.header(self._columns))
 
     def write(self, doc: Document) -> Any:
         """Add a document. Returns a mark, fit for JSON, that says how far the output has come."""
@@ -109,7 +112,10 @@ class Output:
                     self.path.rmdir()
 
     def _render(self, doc: Document) -> str:
-        assert self.format.dumps
+        if ERST in doc.extra:
+            from kugiri.formats.rs3 import drop_stale
+
+            doc = drop_stale(doc)
         if self.format.columns:
             return str(self.format.dumps(doc, self._columns))
         text = str(self.format.dumps(doc))
@@ -154,11 +160,14 @@ class FileOutput(Output):
         self._file = self._data.open("ab")
         self._file.truncate(self._size)
         _keep_mode(self._target, self._data)
-        if self._size and self.format.columns:
-            with self._data.open(encoding="utf-8-sig", newline="") as file:
-                from kugiri.formats.cells import unguard
 
-                self._columns = [unguard(name) for name in next(csv.reader(file))]
+    def begin(self, sample: Sequence[Document]) -> None:
+        saved = self.stage / "columns"
+        if self.count:
+            self._columns = json.loads(saved.read_bytes())
+        else:
+            super().begin(sample)
+            saved.write_bytes(json.dumps(self._columns).encode())
 
     def write(self, doc: Document) -> int:
         super().write(doc)
@@ -195,38 +204,54 @@ class FolderOutput(Output):
         self.stage = _stage_beside(path) if self._single else path / ".kugiri.partial"
         self._files = self.stage / "files"
         self.lookahead = 0
-        self._names = Names(format.extensions[:1])
+        self._names = Names((format.extensions[0], ".txt"), format.reserved)
+        self._entries: list[Any] = []
 
     def open(self) -> None:
-        if not self.count and self._files.exists():
-            shutil.rmtree(self._files)
         self._files.mkdir(parents=True, exist_ok=True)
+        # What an interrupted run had not finished, or what a restarted one does not want.
+        for staged in self._staged():
+            name = staged.relative_to(self._files).with_suffix("").as_posix()
+            if not (self.count and (self._single or name in self._names)):
+                staged.unlink()
 
     def write(self, doc: Document) -> list[Any]:
         self._check_room(self.count + 1)
         text = self._render(doc)
-        name = self._name
-        if not self._single:
-            name = self._names.choose(doc) + self.format.extensions[0]
-        size = self._put(name, text)
-        self.count += 1
-        return [name, size]
+        name = self._name if self._single else self._names.choose(doc) + self.format.extensions[0]
+        if self.format.standoff:
+            self._put(name.rpartition(".")[0] + ".txt", doc.text)
+        mark = [name, self._put(name, text), self.format.entry and self.format.entry(doc, name)]
+        self._note(mark)
+        return mark
 
     def holds(self, mark: list[Any]) -> bool:
-        name, size = mark
-        return bool((self._files / name).is_file() and (self._files / name).stat().st_size == size)
+        staged = self._files / mark[0]
+        return bool(staged.is_file() and staged.stat().st_size == mark[1])
 
     def replay(self, mark: list[Any]) -> None:
-        super().replay(mark)
         self._names.take(mark[0].rpartition(".")[0])
+        self._note(mark)
 
     def finish(self) -> None:
+        if self.format.index and not self._single:
+            for name, text in self.format.index(self._entries, self._folder).items():
+                self._put(name, text)
+        self._fresh = False
+        for staged in self._staged():
+            target = self._folder / staged.relative_to(self._files)
+            if target not in self.inputs:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                _publish(staged, target, gzipped(target))
+
+    def _note(self, mark: list[Any]) -> None:
+        self.count += 1
+        if self.format.index:
+            self._entries.append(mark[2])
+
+    def _staged(self) -> Iterator[Path]:
         for folder, _, names in os.walk(self._files):
-            destination = self._folder / Path(folder).relative_to(self._files)
-            destination.mkdir(parents=True, exist_ok=True)
-            for name in names:
-                if destination / name not in self.inputs:
-                    _publish(Path(folder, name), destination / name, gzipped(Path(name)))
+            yield from (Path(folder, name) for name in names)
 
     def _put(self, name: str, text: str) -> int:
         staged, target = self._files / name, self._folder / name
