@@ -26,7 +26,7 @@ def report(doc: Document, name: str, holds: Collection[str] = ()) -> None:
     erst = doc.extra.get(ERST)
     erst = erst if isinstance(erst, dict) else {}
     bare = [Segment(unit.start, unit.end, extra=unit.extra) for unit in doc.segments]
-    parts = [*doc.segments, *doc.tree]
+    extras = [unit.extra for unit in doc.segments] + [node.extra for node in doc.tree]
     layers = {
         "trees": doc.tree,
         "sentences": doc.sentences,
@@ -36,7 +36,7 @@ def report(doc: Document, name: str, holds: Collection[str] = ()) -> None:
         "the record of given boundaries": doc.given,
         "the relation inventory": erst.get("relations"),
         "signals and secondary edges": erst.get("signals") or erst.get("secondary_edges"),
-        "other fields": len(doc.extra) > bool(erst) or any(part.extra for part in parts),
+        "other fields": len(doc.extra) > bool(erst) or any(extras),
     }
     lost = [layer for layer, present in layers.items() if present and layer not in holds]
     if lost:

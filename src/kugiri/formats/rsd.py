@@ -85,7 +85,7 @@ def _rows(data: str) -> dict[str, _Row]:
             text,
             int(level) if re.fullmatch(r"\d{1,9}", level) else None,
             head,
-            re.sub(r"_[rm]$", "", relation),
+            re.sub(r"_[rm]$", "", relation).strip(),
             relation.endswith("_m"),
         )
     if enhanced:

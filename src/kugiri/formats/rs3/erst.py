@@ -53,11 +53,8 @@ class Layers(msgspec.Struct, omit_defaults=True):
 
 def store(doc: Document, layers: Layers) -> Document:
     """The document with these layers in place of any that it has."""
-    extra = {key: value for key, value in doc.extra.items() if key != ERST}
     layers.digest = _digest(doc) if layers.signals or layers.secondary_edges else ""
-    if plain := msgspec.json.decode(msgspec.json.encode(layers)):
-        extra[ERST] = plain
-    return replace(doc, extra=extra)
+    return _with(doc, msgspec.json.decode(msgspec.json.encode(layers)))
 
 
 def fetch(doc: Document) -> Layers:
@@ -83,7 +80,12 @@ def drop_stale(doc: Document) -> Document:
     warn("Signals and secondary edges were left out, as the text or tree has changed.")
     stale = ("signals", "secondary_edges", "digest")
     kept = {key: value for key, value in stored.items() if key not in stale}
-    return replace(doc, extra={**doc.extra, ERST: kept})
+    return _with(doc, kept)
+
+
+def _with(doc: Document, plain: Mapping[str, object]) -> Document:
+    extra = {key: value for key, value in doc.extra.items() if key != ERST}
+    return replace(doc, extra={**extra, ERST: plain} if plain else extra)
 
 
 def _digest(doc: Document) -> str:

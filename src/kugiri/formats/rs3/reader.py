@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from lxml import etree
 
@@ -61,7 +62,7 @@ def _parse(data: bytes | str) -> etree._Element:
         root = etree.fromstring(raw.lstrip(), parser)
     except etree.XMLSyntaxError as error:
         # The parser's own message may quote the text; the name of its error does not.
-        faults = parser.error_log.filter_from_errors()  # type: ignore[attr-defined]
+        faults = parser.error_log.filter_from_errors()
         cause = faults[0].type_name if faults else "ERR_DOCUMENT_EMPTY"
         remedy = (
             "Name the file's encoding with --encoding, such as cp1252 or cp932."
@@ -71,7 +72,7 @@ def _parse(data: bytes | str) -> etree._Element:
         cause = cause.removeprefix("ERR_").replace("_", " ").lower()
         line = (error.lineno or 1) + raw.count(b"\n", 0, len(raw) - len(raw.lstrip()))
         raise InputError(f"line {line}: not well-formed XML ({cause}). {remedy}") from None
-    dtd = root.getroottree().docinfo.internalDTD  # type: ignore[attr-defined]
+    dtd: Any = root.getroottree().docinfo.internalDTD
     if (dtd is not None and dtd.entities()) or any(not isinstance(e.tag, str) for e in root.iter()):
         raise InputError(
             "the file declares or uses XML entities, which are never resolved. Remove the DOCTYPE "
@@ -100,6 +101,11 @@ def _body(root: etree._Element) -> etree._Element:
             )
     unknown = set()
     for element in root.iter():
+        if element.tag in ("segment", "group") and element.getparent() is not bodies[0]:
+            raise InputError(
+                f"line {element.sourceline}: {_name(element)} is not directly inside <body>. "
+                "Move it there, and attach it with parent and relname."
+            )
         if element.tag in _ATTRIBUTES:
             unknown |= {f"{key!s}=" for key in set(element.keys()) - _ATTRIBUTES[element.tag]}
         elif element.tag not in (*_HEADER, "rst", "body", "signals", "secedges"):
@@ -187,5 +193,8 @@ def _attach(unit: Unit, kind: str, children: Sequence[Unit], types: Sequence[set
         shared = {child.relation for child in certain} | {n for n in counts if counts[n] > 1}
         nuclei = [child for child in possible if child.relation in shared]
         unit.nuclei = nuclei if len(nuclei) > 1 and kind in ("span", "multinuc") else possible
+        guessed = any(not of for _, of in others) or not certain
+        if guessed and kind != "constit" and len({one.relation for one in unit.nuclei}) > 1:
+            warn(f"{unit.name} has nuclei of several relations. Check their types in the header.")
     chosen = set(unit.nuclei)
     unit.satellites = [child for child in children if child not in chosen]
