@@ -88,7 +88,7 @@ def labelled(segment: Segment, text: str) -> Markup:
         facts.append(f"under {segment.heading}")
     return tag(
         "span",
-        text,
+        tag("span", text),
         class_="segment",
         title=" · ".join(facts),
         data_role=segment.role,
@@ -108,7 +108,7 @@ def _group(name: str, values: Iterable[str], counts: Counter[str]) -> Markup:
     chips = []
     for value in values:
         look = _look(value) if name == "role" else {}
-        sample = tag("span", value, data_signs=_SIGNS.get(value), data_flags=value)
+        sample = tag("span", tag("span", value), data_signs=_SIGNS.get(value), data_flags=value)
         chips.append(
             tag(
                 "button",

@@ -6,6 +6,7 @@ node branches off that line, so each EDU ends exactly one branch and needs exact
 
 from dataclasses import dataclass
 
+from kugiri.dependencies import dependencies, heads
 from kugiri.document import Document, Node, Span
 from kugiri.tree import parents_first
 
@@ -33,24 +34,24 @@ class Branch:
     span: Span
     satellite: bool
     relation: str
+    target: int
+    """The EDU that it depends on."""
 
 
 def outline(doc: Document) -> tuple[list[Fork], list[Branch | None]]:
     """The forks, parents first, and the branch that leads to each EDU: None at a root."""
-    nodes = parents_first(doc.tree)
-    heads = {(index, index + 1): index for index in range(len(doc.segments))}
-    for node in reversed(nodes):
-        heads[node.span] = heads[node.children[node.nuclearity.index("N")]]
+    head_of, links = heads(doc), dependencies(doc)
     levels: dict[Span, int] = {}
     forks = []
     branches: list[Branch | None] = [None] * len(doc.segments)
-    for node in nodes:
-        rows = tuple(heads[child] for child in node.children)
-        fork = Fork(node, levels.get(node.span, 0), heads[node.span], rows)
+    for node in parents_first(doc.tree):
+        rows = tuple(head_of[child] for child in node.children)
+        fork = Fork(node, levels.get(node.span, 0), head_of[node.span], rows)
         forks.append(fork)
-        children = zip(node.children, rows, node.nuclearity, node.child_relations, strict=True)
-        for child, row, role, relation in children:
+        for child, row in zip(node.children, rows, strict=True):
             levels[child] = fork.level + 1
-            if row != fork.head:
-                branches[row] = Branch(fork, child, role == "S", relation or "")
+            link = links[row]
+            if row != fork.head and link.head is not None:
+                satellite = link.nuclearity == "S"
+                branches[row] = Branch(fork, child, satellite, link.relation or "", link.head)
     return forks, branches

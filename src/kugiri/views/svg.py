@@ -14,8 +14,8 @@ from kugiri.tree import parents_first, roots
 from kugiri.views.markup import Markup, tag
 from kugiri.views.text import clinical_labels, language, numbers, one_line, wrap
 
-FONTS = "Helvetica, Arial, 'Liberation Sans', 'Hiragino Sans', 'Yu Gothic', sans-serif"
-_INK, _ACCENT, _MUTED = "#1c2430", "#a3271f", "#5b6675"
+_FONTS = "Helvetica, Arial, 'Liberation Sans', 'Hiragino Sans', 'Yu Gothic', sans-serif"
+INK, _ACCENT, MUTED = "#1c2430", "#a3271f", "#5b6675"
 _MARGIN, _GAP, _LEVEL = 14, 14, 66
 _TEXT_SIZE, _LABEL_SIZE, _LEADING = 12.5, 11.5, 16
 _NUMBER = 19
@@ -58,7 +58,7 @@ def picture(width: float, height: float, title: str, *shapes: str, lang: str | N
         xmlns="http://www.w3.org/2000/svg",
         width=width,
         height=height,
-        font_family=FONTS,
+        font_family=_FONTS,
         role="img",
         **attributes,
     )
@@ -79,7 +79,7 @@ def render(doc: Document) -> str:
         left, right = _MARGIN + start * column + _GAP / 2, _MARGIN + end * column - _GAP / 2
         rules.append(f"M{left:.1f} {place.y:.1f}H{right:.1f}")
         number = numbers((start, end))
-        texts.append(tag("text", number, x=place.x, y=place.y + 14, fill=_MUTED, font_size=11))
+        texts.append(tag("text", number, x=place.x, y=place.y + 14, fill=MUTED, font_size=11))
     for index, segment in enumerate(doc.segments):
         place = places[index, index + 1]
         text, height = _leaf(doc, segment, place, column - _GAP)
@@ -95,11 +95,11 @@ def render(doc: Document) -> str:
         2 * _MARGIN + len(doc.segments) * column,
         bottom + _MARGIN,
         doc.id or "RST diagram",
-        _paths(rules, stroke=_INK, stroke_width=1.4),
-        _paths(lines, stroke=_INK, fill="none"),
-        _paths(heads, fill=_INK),
+        _paths(rules, stroke=INK, stroke_width=1.4),
+        _paths(lines, stroke=INK, fill="none"),
+        _paths(heads, fill=INK),
         tag("g", *labels, fill=_ACCENT, font_size=_LABEL_SIZE, text_anchor="middle"),
-        tag("g", *texts, fill=_INK, font_size=_TEXT_SIZE, text_anchor="middle"),
+        tag("g", *texts, fill=INK, font_size=_TEXT_SIZE, text_anchor="middle"),
         lang=language(doc.text),
     )
 
@@ -112,7 +112,7 @@ def _places(doc: Document, nodes: tuple[Node, ...], column: float) -> dict[Span,
     ys = dict.fromkeys(roots(doc), _MARGIN)
     for node in nodes:
         # Several satellites on one side need room for their arcs to pass over each other.
-        rise = _LEVEL + 20 * (max(_ranks(node), default=1) - 1)
+        rise = _LEVEL + 20 * (max(1, *_ranks(node)) - 1)
         ys.update(dict.fromkeys(node.children, ys[node.span] + rise))
     return {span: _Place(x, ys[span]) for span, x in xs.items()}
 

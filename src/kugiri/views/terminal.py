@@ -84,7 +84,7 @@ def _tree_rows(doc: Document, width: int | None) -> list[_Row]:
         label, style = "nucleus (root)", _BOLD
         if branch:
             arrow, style = ("→", _CYAN) if branch.satellite else ("+", _GREEN)
-            label = f"{branch.relation} {arrow} {branch.fork.head + 1}"
+            label = f"{branch.relation} {arrow} {branch.target + 1}"
         rows.append(_Row(text, label, style, "".join(line) + " ", "".join(rest) + " "))
     return rows
 

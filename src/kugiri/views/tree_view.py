@@ -3,6 +3,7 @@
 import json
 from zlib import crc32
 
+from kugiri.dependencies import depths
 from kugiri.document import Document, Node
 from kugiri.tree import roots
 from kugiri.views.markup import Markup, classes, header, join, tag
@@ -37,7 +38,7 @@ _GREY = ("same", "organization")
 def render(doc: Document) -> Markup:
     """The view's body."""
     forks, branches = outline(doc)
-    depths = [0] * len(branches)
+    depth = depths(doc, satellites_only=True)
     knobs: list[list[str]] = [[] for _ in branches]
     owners: dict[int, int] = {}
     nodes = []
@@ -46,15 +47,13 @@ def render(doc: Document) -> Markup:
         nodes.append([node.bounds, node.nuclearity, fork.head, describe(node)])
         if fork.level < MAX_LEVELS:
             knobs[fork.head].append(_knob(fork, index))
-        for row, role in zip(fork.rows, node.nuclearity, strict=True):
-            if row != fork.head:
-                depths[row], owners[row] = depths[fork.head] + (role == "S"), index
+        owners.update((row, index) for row in fork.rows if row != fork.head)
 
     rows = []
     following = [segment.start for segment in doc.segments[1:]] + [0]
     for row, (segment, branch) in enumerate(zip(doc.segments, branches, strict=True)):
         cells = [
-            tag("span", *knobs[row], label(branch), class_="lines"),
+            tag("span", *knobs[row], _label(branch), class_="lines"),
             tag("span", str(row + 1), class_="number"),
             tag("span", one_line(doc.text[segment.start : segment.end]), class_="text"),
         ]
@@ -63,10 +62,10 @@ def render(doc: Document) -> Markup:
             tag(
                 "div",
                 *cells,
-                class_=classes("row", last=last, central=not depths[row]),
+                class_=classes("row", last=last, central=not depth[row]),
                 style=f"grid-row:{row + 1}",
                 data_node=owners.get(row),
-                data_depth=depths[row],
+                data_depth=depth[row],
             ),
             edge(branch, row, branch.fork.head if branch else row),
         ]
@@ -75,11 +74,15 @@ def render(doc: Document) -> Markup:
     facts = [counted(len(branches), "unit"), counted(len(forks), "node")]
     facts += [counted(trees, "tree") * (trees > 1), f"{doubts:,} doubtful" * (doubts > 0)]
     grid = tag(
-        "div", *rows, class_="outline", style=sizes(forks, branches), lang=language(doc.text)
+        "div",
+        *rows,
+        class_="outline",
+        style=sizes(*extent(forks, branches)),
+        lang=language(doc.text),
     )
     body = tag(
         "section",
-        _controls(max(depths, default=0), doubts > 0),
+        _controls(max(depth, default=0), doubts > 0),
         grid,
         class_="tree",
         data_nodes=json.dumps(nodes, ensure_ascii=False, separators=(",", ":")),
@@ -103,15 +106,19 @@ def describe(node: Node) -> str:
     return text if node.probability is None else f"{text} · probability {node.probability:.2f}"
 
 
-def sizes(forks: list[Fork], branches: list[Branch | None]) -> str:
-    """The style that gives an outline room for its levels and its longest label."""
+def extent(forks: list[Fork], branches: list[Branch | None]) -> tuple[int, int]:
+    """An outline's number of levels, and the length of its longest label."""
     levels = min(MAX_LEVELS, 1 + max((fork.level for fork in forks), default=0))
-    letters = max((len(branch.relation) for branch in branches if branch), default=0)
-    step = max(10, min(22, 280 // levels))
-    return f"--step:{step}px;--levels:{levels};--letters:{max(6, min(30, letters))}"
+    return levels, max((len(branch.relation) for branch in branches if branch), default=0)
 
 
-def label(branch: Branch | None) -> Markup:
+def sizes(levels: int, letters: int, room: int = 280) -> str:
+    """The style that spreads an outline's levels over about `room` pixels."""
+    step = max(room // 28, min(room // 12, room // max(1, levels)))
+    return f"--step:{step}px;--levels:{levels};--letters:{max(6, min(40, letters))}"
+
+
+def _label(branch: Branch | None) -> Markup:
     """The relation by which an EDU, with all that hangs from it, joins the tree."""
     if branch is None:
         return tag("span", "root", class_="label root", title="The most nuclear unit of its tree")
@@ -124,7 +131,7 @@ def label(branch: Branch | None) -> Markup:
         class_=classes("label", multi=not branch.satellite, doubtful=doubtful(node)),
         style="--chroma:0" if kind in _GREY else f"--hue:{hue}",
         title=f"{branch.relation}: {numbers(branch.span)} {'→' if branch.satellite else '+'} "
-        f"{branch.fork.head + 1}",
+        f"{branch.target + 1}",
     )
 
 
