@@ -33,6 +33,14 @@ def test_score_report(cli, files):
     assert "\ncausal " in report
 
 
+def test_score_page_and_chart(cli, files, tmp_path):
+    page, chart = tmp_path / "new" / "page.html", tmp_path / "chart.svg"
+    result = cli("score", *files, "--html", page, "--chart", chart, "--json")
+    assert json.loads(result.stdout)["signature"] in page.read_text(encoding="utf-8")
+    assert "causal-result" in chart.read_text(encoding="utf-8")
+    assert "would change the input" in cli("score", *files, "--html", files[1]).stderr
+
+
 def test_two_files_with_one_edu_and_different_names(cli, tmp_path):
     paths = tmp_path / "gold.rs3", tmp_path / "parsed.dis"
     for path in paths:
