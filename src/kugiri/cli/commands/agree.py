@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def command(
     files: Annotated[
-        list[str], Argument(metavar="FILE...", help="Each teacher's trees: a file or a folder.")
+        list[str], Argument(metavar="FILE", help="Each teacher's trees: a file or a folder.")
     ],
     min_edus: Annotated[
         int | None, Option(metavar="N", help="Drop smaller subtrees.  [default: 9]")
