@@ -72,8 +72,11 @@ def page(
         tag("div", *keys, class_="controls"),
         *sections,
     ]
-    if _charted(scores):
-        body.insert(3, tag("figure", Markup(chart(scores))))
+    if kinds := _charted(scores):
+        title = tag("summary", tag("b", f"F1 by {kinds[0]}"))
+        # One document's counts are too few to say much, so its trees come first.
+        shown = "" if len(gold) > 1 else None
+        body.insert(3, tag("details", title, Markup(chart(scores)), open=shown))
     assets = ["outline.css", "comparison.css", "comparison.js"]
     return markup.page("Kugiri: gold and predicted", join(body), assets)
 
@@ -96,15 +99,12 @@ def _section(
     rows = {start: row for row, start in enumerate(starts)}
     if "relation" in scores.labels:
         noun = "node"
-        left, right = (
-            _tree_side(binarise(relabel(doc, mapping) if mapping else doc), passed, rows, name)
-            for doc, passed, name in zip(
-                (gold, predicted),
-                match_nodes(gold, predicted, mapping),
-                ("gold", "predicted"),
-                strict=True,
-            )
+        ours, theirs = match_nodes(gold, predicted, mapping)
+        gold, predicted = (
+            binarise(relabel(d, mapping) if mapping else d) for d in (gold, predicted)
         )
+        left = _tree_side(gold, predicted, ours, rows, "gold")
+        right = _tree_side(predicted, gold, theirs, rows, "predicted")
     else:
         noun = "segment"
         tasks = list(scores.confusion)
@@ -156,10 +156,15 @@ def _cells(side: _Side, other: _Side, row: int, name: str) -> list[Markup]:
 
 
 def _tree_side(
-    doc: Document, passed: Mapping[Span, frozenset[str]], rows: dict[int, int], name: str
+    doc: Document,
+    other: Document,
+    passed: Mapping[Span, frozenset[str]],
+    rows: dict[int, int],
+    name: str,
 ) -> _Side:
     forks, branches = outline(doc)
-    firsts = [*(rows[segment.start] for segment in doc.segments), len(rows)]
+    firsts, others = _firsts(doc, rows), _firsts(other, rows)
+    twins = {(others[node.span[0]], others[node.span[1]]): node for node in other.tree}
     labels, edges, verdicts = {}, [], Counter[str]()
     for row, branch in zip(firsts, branches, strict=False):
         if branch is None:
@@ -169,10 +174,10 @@ def _tree_side(
         node = branch.fork.node
         measures = passed[node.span]
         verdict = "same" if "full" in measures else "differs" if measures else "alone"
-        faults = [
-            word for m, word in (("nuc", "nuclearity"), ("rel", "relation")) if m not in measures
-        ]
-        why = f"other {' and '.join(faults)}" if verdict == "differs" else _VERDICTS[verdict]
+        why = _VERDICTS[verdict]
+        if verdict == "differs":
+            twin = twins[firsts[node.span[0]], firsts[node.span[1]]]
+            why = f"the other side has {twin.nuclearity} {twin.label}"
         labels[row] = tag(
             "span",
             branch.relation,
@@ -203,6 +208,11 @@ def _segment_side(
         verdicts[verdict] += 1
         letters = max(letters, len(text))
     return _Side(labels, _numbers(doc, rows), [], (0, letters), verdicts)
+
+
+def _firsts(doc: Document, rows: dict[int, int]) -> list[int]:
+    """The row at which each segment begins, then the number of rows."""
+    return [*(rows[segment.start] for segment in doc.segments), len(rows)]
 
 
 def _numbers(doc: Document, rows: dict[int, int]) -> dict[int, int]:

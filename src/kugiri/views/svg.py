@@ -16,7 +16,7 @@ from kugiri.views.text import clinical_labels, language, numbers, one_line, wrap
 
 _FONTS = "Helvetica, Arial, 'Liberation Sans', 'Hiragino Sans', 'Yu Gothic', sans-serif"
 INK, _ACCENT, MUTED = "#1c2430", "#a3271f", "#5b6675"
-_MARGIN, _GAP, _LEVEL = 14, 14, 66
+_MARGIN, _GAP, _LEVEL, _RISE = 14, 14, 66, 24
 _TEXT_SIZE, _LABEL_SIZE, _LEADING = 12.5, 11.5, 16
 _NUMBER = 19
 """The room under a span's line that its number takes."""
@@ -70,7 +70,8 @@ def render(doc: Document) -> str:
     nodes = parents_first(doc.tree)
     names = {one_line(name) for node in nodes for name in node.child_relations if name}
     widest = max((measure(name) * _LABEL_SIZE for name in names), default=0)
-    column = min(max(132, widest + 18), 220)
+    nested = any(max(_ranks(node)) > 1 for node in nodes)
+    column = min(max(132, widest + (48 if nested else 18)), 240)
     places = _places(doc, nodes, column)
     bottom = float(_MARGIN)
     rules, lines, heads, labels, texts = [], [], [], [], []
@@ -112,7 +113,7 @@ def _places(doc: Document, nodes: tuple[Node, ...], column: float) -> dict[Span,
     ys = dict.fromkeys(roots(doc), _MARGIN)
     for node in nodes:
         # Several satellites on one side need room for their arcs to pass over each other.
-        rise = _LEVEL + 20 * (max(1, *_ranks(node)) - 1)
+        rise = _LEVEL + _RISE * (max(1, *_ranks(node)) - 1)
         ys.update(dict.fromkeys(node.children, ys[node.span] + rise))
     return {span: _Place(x, ys[span]) for span, x in xs.items()}
 
@@ -122,8 +123,7 @@ def _nuclei(node: Node) -> list[Span]:
 
 
 def _ranks(node: Node) -> list[int]:
-    """How many children away from its nucleus each child is. As in binarising, that is the
-    nucleus before it, or else the first."""
+    """How many children away each child is from the nucleus before it, or else the first."""
     nucleus = node.nuclearity.index("N")
     ranks = []
     for child, role in enumerate(node.nuclearity):
@@ -147,18 +147,28 @@ def _schema(node: Node, places: dict[Span, _Place]) -> tuple[list[str], list[str
             named += [relation] * bool(relation)
             continue
         side = 1 if here.x > nucleus.x else -1
-        tip, rise = nucleus.x + 5 * side, 24 + 20 * (rank - 1)
-        # Both control points lie 4/3 of the rise up, which puts the curve's top at the rise.
-        high, lean = here.y - rise * 4 / 3, side * rise * 0.8
-        lines.append(
-            f"M{here.x:.1f} {here.y:.1f}C{here.x - lean:.1f} {high:.1f} "
-            f"{tip + lean:.1f} {high:.1f} {tip + 3 * side:.1f} {here.y - 5:.1f}"
-        )
+        tip, rise = nucleus.x + 5 * side, _RISE * rank
+        lines.append(_arc(here, tip + 3 * side, rise))
         heads.append(f"M{tip:.1f} {here.y - 1:.1f}l{8.2 * side} -5.2l{-5.6 * side} -4z")
         labels.append(_label(relation or "", (here.x + tip) / 2, here.y - rise - 6))
     if named:
         labels.append(_label(" / ".join(dict.fromkeys(named)), top.x, nucleus.y - 7, ground=True))
     return lines, heads, labels
+
+
+def _arc(start: _Place, end: float, rise: float) -> str:
+    """The curve from a satellite to the back of its arrowhead."""
+    x, y, side = start.x, start.y, 1 if start.x > end else -1
+    if rise > _RISE:
+        # An outer arc climbs steeply and then runs level, to clear the labels under it.
+        top, bend = y - rise, 34 * side
+        return (
+            f"M{x:.1f} {y}Q{x:.1f} {top} {x - bend:.1f} {top}"
+            f"H{end + bend:.1f}Q{end:.1f} {top} {end:.1f} {y - 5}"
+        )
+    # With both control points 4/3 of the rise up, the curve's top is at the rise.
+    high, lean = y - rise * 4 / 3, side * rise * 0.7
+    return f"M{x:.1f} {y}C{x - lean:.1f} {high} {end + lean:.1f} {high} {end:.1f} {y - 5}"
 
 
 def _label(text: str, x: float, y: float, ground: bool = False) -> Markup:

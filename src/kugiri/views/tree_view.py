@@ -11,7 +11,7 @@ from kugiri.views.outline import Branch, Fork, outline
 from kugiri.views.text import counted, language, numbers, one_line
 
 ASSETS = ("outline.css", "tree.css", "tree.js")
-DOUBTFUL = 0.25
+DOUBTFUL = 0.2
 """A node with a probability under this is marked."""
 MAX_LEVELS = 40
 """Deeper branches all start at the last level, so that a chain leaves room for its text."""
