@@ -36,7 +36,8 @@ def records(
     names = _names(header)
     text_key, id_key = options.columns(names, "column")
     needed = max(names.index(key) for key in (text_key, id_key) if key) + 1
-    body = _cells(chain(top[skipped:], lines), delimiter, len(names))
+    spaced = top[skipped - 1].count(f"{delimiter} ") == len(names) - 1 > 0
+    body = _cells(chain(top[skipped:], lines), delimiter, spaced, len(names))
     rows = _rows(enumerate(body, above + 2), header, names, needed, options)
     if fold(text_key) == "text" and csv_segments.is_segment_table(names):
         yield from csv_segments.documents(rows, stem)
@@ -88,7 +89,9 @@ def _names(header: list[str]) -> list[str]:
     return list(names)
 
 
-def _cells(lines: Iterable[str], delimiter: str, width: int) -> Iterator[list[str] | InputError]:
+def _cells(
+    lines: Iterable[str], delimiter: str, spaced: bool, width: int
+) -> Iterator[list[str] | InputError]:
     taken: list[str] = []
 
     def remembered() -> Iterator[str]:
@@ -96,7 +99,7 @@ def _cells(lines: Iterable[str], delimiter: str, width: int) -> Iterator[list[st
             taken.append(line)
             yield line
 
-    reader = csv.reader(remembered(), delimiter=delimiter, strict=True)
+    reader = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=spaced, strict=True)
     while True:
         taken.clear()
         try:
@@ -136,8 +139,9 @@ def _rows(
         elif any(map(UNDECODABLE.search, cells)):
             yield number, options.undecodable()
         elif len(cells) < needed or any(map(str.strip, cells[len(names) :])):
+            counted = "1 cell" if len(cells) == 1 else f"{len(cells)} cells"
             problem = (
-                f"has {len(cells)} cells, and the header has {len(names)}. Put quotation marks "
+                f"{counted}, where the header has {len(names)}. Put quotation marks "
                 "around a cell that holds a separator or a line break."
             )
             yield number, InputError(problem)

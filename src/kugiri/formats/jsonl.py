@@ -43,7 +43,10 @@ def records(
     """Each line's place, and its document or what is wrong with it."""
     for number, line in enumerate(lines, 1):
         # Joining files leaves their byte order marks at the start of lines.
-        if line.lstrip("\ufeff").strip():
+        content = line.lstrip("\ufeff").strip()
+        if number == 1 and (content == "{" or content.startswith("[")):
+            raise InputError("an array or indented JSON. Put one whole object on each line.")
+        if content:
             try:
                 yield f"line {number}", _document(line, f"{stem}-{number}", options)
             except InputError as error:
@@ -109,6 +112,6 @@ def _document(line: str, default_id: str, options: ReadOptions) -> Document:
     found["extra"] |= displaced
     found |= {"text": text, "id": default_id if name in (None, "") else name}
     try:
-        return msgspec.convert(found, Document)
+        return msgspec.convert(found, Document, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"{error}. Mend that field.") from None

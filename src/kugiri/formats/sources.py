@@ -14,7 +14,9 @@ from kugiri.formats.table import FORMATS, Format, named, of_path, split_name
 
 _TEXT = FORMATS["text"]
 _PRIORITY = {name: rank for rank, name in enumerate(FORMATS)}
-_ABOUT = re.compile(r"(readme|licen[cs]e|copying)([-_.].*)?", re.IGNORECASE)
+_ABOUT = re.compile(
+    r"(readme|licen[cs]e|copying)([-_.](mit|apache|gpl|cc|[a-z]{2}))?", re.IGNORECASE
+)
 # Hidden files, Office's lock files, and what macOS adds to a zip file.
 _LITTER = (".", "~$", "__MACOSX")
 
@@ -149,7 +151,7 @@ class _Folder:
 
     def _choose(self, folder: Path, names: list[str]) -> None:
         best: dict[str, tuple[str, Format]] = {}
-        markdown = any(name.endswith(".md") and not _ABOUT.fullmatch(name) for name in names)
+        markdown = any(n.endswith(".md") and not _ABOUT.fullmatch(n[:-3]) for n in names)
         for name in names:
             path = folder / name
             self.inputs.protect(path)
@@ -158,7 +160,9 @@ class _Folder:
             if format is None:
                 if not self.wanted and name not in FORMATS["brat"].reserved:
                     self._leave(path, "not of a kind that Kugiri reads.")
-            elif format is _TEXT and _ABOUT.fullmatch(stem) and not (markdown and ".md" in name):
+            elif (
+                format is _TEXT and _ABOUT.fullmatch(stem) and not (markdown and extension == ".md")
+            ):
                 self._leave(path, "it describes the folder. To read it, name it as an input.")
             else:
                 # Two plain texts or two tables of one name are different documents.
