@@ -201,6 +201,12 @@ def test_bad_folders_and_data_are_refused(segbot, bert, tmp_path):
         baselines.load(broken)
 
 
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "fugashi", None)
+    with pytest.raises(ModelError, match=r'pip install "\.\[mecab\]"'):
+        baselines.load("punct-verb")
+
+
 def test_command_trains_a_folder(cli, tmp_path):
     data, folder = tmp_path / "notes.jsonl", tmp_path / "segbot"
     kugiri.write(TRAIN[:5], data)

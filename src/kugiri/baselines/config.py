@@ -71,4 +71,7 @@ def require(extra: str, *modules: str) -> None:
     """Raise ModelError, with the install command, unless the modules can be imported."""
     for module in modules:
         if find_spec(module) is None:
-            raise ModelError(f'This baseline needs {module}: pip install "kugiri[{extra}]"')
+            raise ModelError(
+                f"This baseline needs {module}, from the extra {extra}. In Kugiri's source folder, "
+                f'run: pip install ".[{extra}]"'
+            )

@@ -25,12 +25,12 @@ class Mecab:
 
     def __init__(self, dictionaries: Dictionaries) -> None:
         require("mecab", "fugashi")
-        import fugashi
+        import fugashi  # type: ignore[import-untyped, unused-ignore]
 
         system = dictionaries.system
         if system is None:
             require("mecab", "unidic_lite")
-            import unidic_lite
+            import unidic_lite  # type: ignore[import-untyped, unused-ignore]
 
             system = unidic_lite.DICDIR
         for path in (Path(system) / "sys.dic", *map(Path, dictionaries.user)):

@@ -21,6 +21,7 @@ from kugiri.clinical.labels import FLAGS
 from kugiri.document import Document
 from kugiri.errors import InputError, KugiriError, ModelError
 from kugiri.scoring import score
+from kugiri.training.loop import _has_bf16
 
 Report = Callable[[int, Mapping[str, float]], object]
 """Told of each epoch's number and its dev scores."""
@@ -128,7 +129,9 @@ def train_classifier(
         default = 1e-4 if network.config.hidden_size <= 512 else 4e-5
         groups.append({"params": body, "lr": rate or default})
         groups.append({"params": [w for w in network.parameters() if w in head], "lr": 1e-3})
-    _fit(classifier, classifier.loss, groups, examples, evaluate, epochs, seed, report)
+    hardware = torch.device(device)
+    loss = torch.autocast(hardware.type, torch.bfloat16, _has_bf16(hardware))(classifier.loss)
+    _fit(classifier, loss, groups, examples, evaluate, epochs, seed, report)
     classifier.save(folder)
     if splitter not in NAMES:
         shutil.copytree(splitter, folder / _SPLITTER)

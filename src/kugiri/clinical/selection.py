@@ -42,7 +42,8 @@ class Filter:
         So offsets still index the original, and every format can hold the result and read it back.
         """
         kept = self.segments(doc)
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for segment in kept:
             pieces += _blank(doc.text[done : segment.start]), doc.text[segment.start : segment.end]
             done = segment.end
