@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kugiri.runtime.model import Model, load
     from kugiri.scoring import score
     from kugiri.summary import summarize
+    from kugiri.training import train
 
 __all__ = [
     "Chunk",
@@ -30,6 +31,7 @@ __all__ = [
     "score",
     "stream",
     "summarize",
+    "train",
     "write",
 ]
 
@@ -42,6 +44,7 @@ _HOMES = {
     "score": "scoring",
     "stream": "formats",
     "summarize": "summary",
+    "train": "training",
     "write": "formats",
 }
 

@@ -1,0 +1,34 @@
+"""What the recipes share: a training step that is skipped once it is done, and the cards' text."""
+
+import re
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import kugiri
+from kugiri.runtime.folder import CONFIG
+from kugiri.training.loop import Progress
+from kugiri.training.run import CHECKPOINT
+
+
+def train_once(docs: Sequence[kugiri.Document], folder: Path, **options: Any) -> kugiri.Model:
+    """`kugiri.train`, or the model that an earlier call finished."""
+    if (folder / CONFIG).exists() and not (folder / CHECKPOINT).exists():
+        return kugiri.load(folder)
+    start = time.monotonic()
+
+    def report(at: Progress) -> None:
+        if at.dev or at.step % 50 == 0:
+            dev = "".join(f", dev {name} {value:.1f}" for name, value in (at.dev or {}).items())
+            minutes = (time.monotonic() - start) / 60
+            print(f"{folder.name}: {minutes:.1f} min, step {at.step}/{at.steps}{dev}", flush=True)
+
+    return kugiri.train(docs, folder, report=report, **options)
+
+
+def read_about(name: str) -> dict[str, str]:
+    """The written sections of a shipped model's card, by title."""
+    text = (Path(__file__).parent / "cards" / f"{name}.md").read_text(encoding="utf-8")
+    _, *parts = re.split(r"^## (.+)", text, flags=re.MULTILINE)
+    return {title: body.strip() for title, body in zip(parts[::2], parts[1::2], strict=True)}

@@ -1,0 +1,1 @@
+"""Running a model: onnxruntime, tokenizers and numpy, and never torch."""

@@ -1,0 +1,153 @@
+"""A loaded model: the public way to analyse text."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+
+from kugiri import baselines
+from kugiri.document import Document, Segment
+from kugiri.errors import InputError, ModelError, ScriptError
+from kugiri.runtime import folder
+from kugiri.runtime.analysis import Analyser
+from kugiri.runtime.config import ModelConfig
+from kugiri.runtime.cores import default_threads
+from kugiri.runtime.graphs import Graphs
+from kugiri.runtime.scripts import unreadable_script
+from kugiri.runtime.subwords import Splitter
+from kugiri.validation import validate
+
+MAX_CHARACTERS = 10_000_000
+"""The longest text of one document: three long novels."""
+
+
+def load(name: str | Path = "en", *, device: str = "cpu", threads: int | None = None) -> "Model":
+    """Load a shipped model by name, a model folder, or one of `kugiri.baselines`.
+
+    `device` is "cpu" or "cuda". `threads` is how many cores to use: by default all, up to eight.
+    """
+    if baselines.is_baseline(name):
+        return baselines.load(name, device=device, threads=threads)
+    return Model(name, device, threads)
+
+
+class Model:
+    """Analyses texts. One model may be shared between threads, and pickles by reference."""
+
+    def __init__(self, name: str | Path, device: str, threads: int | None) -> None:
+        if threads is not None and threads < 1:
+            raise ModelError("A model needs at least one thread.")
+        self.folder = folder.locate(name)
+        self.config: ModelConfig = folder.read_config(self.folder)
+        # A shipped model is found by name, as another machine installs it elsewhere.
+        self._reference = (name if name in folder.shipped() else self.folder, device, threads)
+        self._threads = threads or default_threads()
+        graphs = Graphs(self.folder, self.config, device, self._threads)
+        self._analyse = Analyser(self.config, Splitter(folder.read_tokenizer(self.folder)), graphs)
+
+    def __call__(
+        self, text: str | Document, *, keep_segments: bool = False, keep_sentences: bool = False
+    ) -> Document:
+        """Analyse one text.
+
+        A document keeps its id and extra fields. Its annotation is ignored, unless `keep_segments`
+        or `keep_sentences` makes that layer binding; the result's `given` then says so.
+        """
+        return self._analyse(self._admit(text, keep_segments, keep_sentences))
+
+    def segment(
+        self, text: str | Document, *, keep_segments: bool = False, keep_sentences: bool = False
+    ) -> Document:
+        """Find only the sentences and segments of one text."""
+        return self._analyse(self._admit(text, keep_segments, keep_sentences), labels=False)
+
+    def pipe(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        keep_segments: bool = False,
+        keep_sentences: bool = False,
+        segment_only: bool = False,
+    ) -> Iterator[Document]:
+        """Analyse many texts, lazily and in order, several at a time."""
+        if isinstance(texts, str):
+            raise TypeError("pipe takes many texts. Call the model itself on one.")
+        method = self.segment if segment_only else self.__call__
+        one = partial(method, keep_segments=keep_segments, keep_sentences=keep_sentences)
+        return self._pipe(one, texts)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the model's files."""
+        return folder.fingerprint(self.folder)
+
+    def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[object, ...]]:
+        return _unpickle, (*self._reference, self.fingerprint)
+
+    def __repr__(self) -> str:
+        return f"<kugiri.Model {self.config.name}>"
+
+    def _pipe(
+        self, one: Callable[[str | Document], Document], texts: Iterable[str | Document]
+    ) -> Iterator[Document]:
+        if self._threads == 1:
+            yield from map(one, texts)
+            return
+        pending: deque[Future[Document]] = deque()
+        with ThreadPoolExecutor(self._threads) as pool:
+            for text in texts:
+                pending.append(pool.submit(one, text))
+                if len(pending) >= 2 * self._threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def _admit(self, text: str | Document, keep_segments: bool, keep_sentences: bool) -> Document:
+        """The input, checked, with only the annotation that is to be kept."""
+        if not isinstance(text, str | Document):
+            raise TypeError(f"Expected a str or a Document, not {type(text).__name__}.")
+        source = Document(text) if isinstance(text, str) else text
+        doc = Document(source.text, source.id, extra=source.extra)
+        if len(doc.text) > MAX_CHARACTERS:
+            raise InputError(
+                f"{doc.name} has {len(doc.text):,} characters, and the limit is "
+                f"{MAX_CHARACTERS:,}. Split it, for example into chapters."
+            )
+        if keep_segments:
+            bare = tuple(Segment(s.start, s.end, extra=s.extra) for s in source.segments)
+            doc = replace(doc, segments=bare, given=("segments",))
+        if keep_sentences:
+            doc = replace(doc, sentences=source.sentences, given=(*doc.given, "sentences"))
+        for layer in doc.given:
+            if not getattr(doc, layer) and doc.text.strip():
+                raise InputError(
+                    f"{doc.name} has no {layer} to keep. Give a document that has them, or let "
+                    "the model find them."
+                )
+        validate(doc)
+        if script := unreadable_script(doc.text, self.config.scripts):
+            raise ScriptError(
+                f"{doc.name} is mostly in {script} script, which the model {self.config.name} "
+                f"cannot read. {_advice(script)}"
+            )
+        return doc
+
+
+def _advice(script: str) -> str:
+    for name, path in folder.shipped().items():
+        if script in folder.read_config(path).scripts:
+            return f"Use the model {name}, or train one for its language with `kugiri train`."
+    return "Train a model for its language with `kugiri train`."
+
+
+@lru_cache(maxsize=4)
+def _unpickle(name: str | Path, device: str, threads: int | None, fingerprint: str) -> Model:
+    """A worker loads each model once, however many tasks bring it."""
+    model = Model(name, device, threads)
+    if model.fingerprint != fingerprint:
+        raise ModelError(
+            f"The model {name} here is not the one that was sent. Install the same one everywhere."
+        )
+    return model
