@@ -68,6 +68,7 @@ def test_unlabelled_segments_and_comments_survive():
         ANN.replace("\n", "\r\n\r\n"),
         "\n".join(reversed(ANN.splitlines())),
         ANN.replace("\t", "  "),
+        ANN.replace(" ", "\xa0"),
         ANN.replace("T2", "T17").replace("description", "Description").replace("neg", "Neg"),
         ANN.replace("4 9\t喘息なし。", "4 11\t喘息なし。  "),
         ANN.replace("\t喘息なし。", ""),

@@ -216,6 +216,15 @@ def test_a_tree_survives_new_labels_but_not_new_cuts(table, saved):
     assert (len(doc.segments), doc.tree, doc.sentences) == (5, (), TREE.sentences)
 
 
+@pytest.mark.parametrize("spelling", ["{:.1f}", "{:.2E}", "{},00", "０{}"])
+def test_numbers_in_another_spelling_keep_the_tree(table, saved, spelling):
+    names = ["segment", "start", "end", "sentence", "head", "node_size"]
+    rows = table(TREE)
+    respelt = [row | {n: spelling.format(int(row[n])) for n in names if row[n]} for row in rows]
+    assert saved(respelt) == saved(rows)
+    assert len(saved(respelt)[0].tree) == 3
+
+
 def test_random_documents_round_trip(tmp_path):
     rng = random.Random(0)
     docs = []

@@ -11,7 +11,7 @@ import pytest
 import kugiri
 from kugiri import Chunk, Document, InputError, KugiriError, KugiriWarning, Node, Segment
 from kugiri.document import cut
-from kugiri.formats import FORMATS
+from kugiri.formats import FORMATS, reading
 from kugiri.spacing import squeeze
 from kugiri.validation import validate
 
@@ -58,6 +58,37 @@ def test_bad_documents_are_reported_and_the_rest_go_on(tmp_path):
     assert "secret" not in "".join(errors)
     with pytest.raises(InputError, match=r"a\.txt"):
         kugiri.read(tmp_path)
+
+
+def test_a_readers_warnings_name_its_file_and_no_others_do(tmp_path):
+    files = {
+        "a.rs3": '<rst><body><segment id="1">a</segment><segment id="2"/></body></rst>',
+        "b.ann": "T1\tplan 0 1\tb\n",
+        "b.txt": "b.",
+        "c.csv": "Notes\nid,text\n1,c\n",
+        "d.dis": "(Root (span 1 2) (Nucleus (leaf 1) (rel2par list) (text _!d_!))"
+        "(Nucleus (leaf 2) (text _!e_!)))",
+        "e.tok": "1\tso\t_\t_\t_\t_\t_\t_\t_\tSeg=B-Conn\n",
+        "f.rsd": "",
+    }
+    put(tmp_path / "in", files)
+    with pytest.warns(KugiriWarning) as caught:
+        kugiri.write(kugiri.stream(tmp_path / "in"), tmp_path / "out", format="text")
+    places = [str(warning.message).partition(": ")[0] for warning in caught]
+    names = [str(tmp_path / "in" / name) for name in files if name != "b.txt"]
+    assert [place for place in places if place != "Not written to text"] == names
+
+
+def test_what_is_too_large_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "MAX_SIZE", 100)
+    lines = "".join(json.dumps({"text": "x" * size}) + "\n" for size in (1, 100, 1))
+    put(tmp_path, {"a.txt": "x" * 100, "b.txt": "x" * 101, "d.jsonl": lines})
+    put(tmp_path, {"c.txt.gz": gzip.compress(b"x" * 101)})
+    errors = []
+    assert [doc.id for doc in kugiri.read(tmp_path, on_error=errors.append)] == ["a", "d-1"]
+    causes = ["b.txt: over 100 bytes", "c.txt.gz: over 100 bytes", "d.jsonl: line 2 is over 100"]
+    for cause, error in zip(causes, errors, strict=True):
+        assert cause in str(error)
 
 
 def test_a_folder_with_nothing_to_read(tmp_path, cli):
@@ -123,6 +154,11 @@ def test_json_fields_can_be_named_and_none_is_lost(tmp_path):
     assert (tmp_path / "out.jsonl").read_text() == (
         '{"id":"1","text":"Hi.","sentences":[],"segments":[],"tree":[],"age":null,"input_id":"x"}\n'
     )
+
+
+def test_an_id_that_pandas_left_empty_is_no_id(tmp_path):
+    put(tmp_path, {"a.jsonl": '{"id": NaN, "text": "a"}\n{"id": null, "text": "b"}'})
+    assert [doc.id for doc in kugiri.read(tmp_path)] == ["a-1", "a-2"]
 
 
 def test_ignored_annotation_need_not_be_sound(tmp_path):

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from kugiri.document import Document, Node, Segment, Span
 from kugiri.errors import InputError
-from kugiri.formats._losses import warn
+from kugiri.formats._notices import notice
 from kugiri.tree import make_node, parents_first
 
 
@@ -97,10 +97,10 @@ def _close(unit: Unit) -> list[Node]:
     elif len(satellites) > 1:
         raise InputError(f"{unit.name} has satellites but no text or nucleus. Give it one.")
     elif satellites:
-        warn(f"{unit.name} has no text or nucleus, so its satellite takes its place.")
+        notice(f"{unit.name} has no text or nucleus, so its satellite takes its place.")
         unit.span = satellites[0][0]
     elif not unit.core:
-        warn(f"{unit.name} has no text and was left out.")
+        notice(f"{unit.name} has no text and was left out.")
     return nodes
 
 

@@ -5,7 +5,6 @@ headings follow from those, so they are not written, and are worked out again on
 """
 
 import re
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -14,7 +13,8 @@ from typing import Any
 from kugiri.clinical.headings import with_headings
 from kugiri.clinical.labels import FLAGS, ROLES, certainty
 from kugiri.document import Document, Segment, Span, cut
-from kugiri.errors import InputError, KugiriWarning
+from kugiri.errors import InputError
+from kugiri.formats._notices import notice
 from kugiri.spacing import solid_offsets, squeeze
 
 UNLABELLED = "segment"
@@ -22,9 +22,9 @@ UNLABELLED = "segment"
 COMMENT = "comment"
 """The key in `Segment.extra` of what brat calls an annotator's note."""
 
-_ENTITY = re.compile(
-    r"(T\S+)\s+(\S+)\s+(\d{1,9} +\d{1,9}(?: *; *\d{1,9} +\d{1,9})*)(?:\s(.*))?", re.DOTALL
-)
+# Any space but a tab, after which comes the text.
+_OFFSETS = r"\d{1,9}[^\S\t]+\d{1,9}"
+_ENTITY = re.compile(rf"(T\S+)\s+(\S+)\s+({_OFFSETS}(?: *; *{_OFFSETS})*)(?:\s(.*))?", re.DOTALL)
 _ATTRIBUTE = re.compile(r"[AM]\S+\s+(\S+)\s+(\S+)(?:\s+(\S+))?")
 _NOTE = re.compile(r"#\S*\s+AnnotatorNotes\s+(\S+)\s*(.*)", re.DOTALL)
 _UNUSED = re.compile(r"([REN]\d\S*|\*|#\S*)\s")
@@ -96,8 +96,8 @@ def loads(data: str, text: str, id: str = "") -> Document:
             notices.append(f"{entity.name} marks only white space, and was left out")
     placed.sort(key=lambda pair: pair[0])
     spans = _covering(text, placed, notices)
-    for notice in notices:
-        warnings.warn(f"{doc.name}: {notice}.", KugiriWarning, stacklevel=2)
+    for message in notices:
+        notice(f"{message}.")
     segments = (entity.segment(span) for span, (_, entity) in zip(spans, placed, strict=True))
     doc = replace(doc, segments=tuple(segments))
     return with_headings(doc) if any(segment.role for segment in doc.segments) else doc

@@ -35,9 +35,9 @@ _MAX_REPEATED = 1000
 def guard(cell: str, *, prose: bool = False) -> str:
     """The cell, after an apostrophe if a spreadsheet would run it or, for `prose`, respell it."""
     if prose:
-        risky = _FORMULA.match(cell) or (len(cell) < 100 and _VALUE.fullmatch(cell))
+        risky = bool(_FORMULA.match(cell) or (len(cell) < 100 and _VALUE.fullmatch(cell)))
     else:
-        risky = _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+        risky = bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
     return f"'{cell}" if risky else cell
 
 

@@ -1,14 +1,14 @@
 """CSV and TSV as people save them, with a document in each row."""
 
 import csv
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
 from kugiri.document import Document
-from kugiri.errors import InputError, KugiriWarning
+from kugiri.errors import InputError
 from kugiri.formats import csv_segments
+from kugiri.formats._notices import notice
 from kugiri.formats.cells import Row
 from kugiri.formats.options import UNDECODABLE, ReadOptions, fold
 
@@ -31,8 +31,7 @@ def records(
     delimiter, above, skipped, header = _find_header(top, options, delimiter)
     titles = "".join(top[:above]).strip(f'{_SEPARATORS}" \r\n')
     if titles and not titles.lower().startswith("sep="):
-        message = f"{stem}: the header is row {above + 1}, and what is above it was left out."
-        warnings.warn(message, KugiriWarning, stacklevel=2)
+        notice(f"the header is row {above + 1}, and what is above it was left out.")
     names = _names(header)
     text_key, id_key = options.columns(names, "column")
     needed = max(names.index(key) for key in (text_key, id_key) if key) + 1

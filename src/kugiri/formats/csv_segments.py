@@ -7,9 +7,9 @@ space that lay between them comes from the `spacing` cell of a document's first 
 import base64
 import json
 import re
-import warnings
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -17,8 +17,9 @@ from typing import Any
 from kugiri.clinical.headings import with_headings
 from kugiri.clinical.labels import FLAGS, ROLES, certainty
 from kugiri.document import Document, Node, Segment, cut
-from kugiri.errors import InputError, KugiriWarning
+from kugiri.errors import InputError
 from kugiri.formats import cells, rsd
+from kugiri.formats._notices import notice
 from kugiri.formats.cells import Row
 from kugiri.formats.options import fold
 from kugiri.spacing import respace, squeeze
@@ -37,6 +38,9 @@ _FIRST, _MORE = "k", "m"
 _PIECE = 30_000
 """Excel holds 32,767 characters in a cell."""
 _MAX_UNPACKED = 100_000_000
+_WHOLE = ("segment", "start", "end", "sentence", "head", "node_size", *FLAGS)
+_GROUPED = re.compile(r"\d[.,]\d{3}$")
+"""1,000 and 1.000 are a thousand or one, by the country."""
 _TRUE = {"true", "1", "yes", "y", "○", "〇"}
 _FALSE = {"false", "0", "no", "n", "×", ""}
 
@@ -106,13 +110,25 @@ def _checked(number: int, row: Row | InputError) -> Row:
         raise InputError(f"row {number}: {cells.OTHER} is no JSON object. Restore it.") from None
     row = {cells.unguard(k): cells.unguard(cell, prose=k == "text") for k, cell in row.items()}
     row |= other
-    return row | {name: str(row.get(name, "")).strip() for name in OWN}
+    row |= {name: str(row.get(name, "")).strip() for name in OWN}
+    return row | {name: _whole(row[name]) for name in _WHOLE}
+
+
+def _whole(cell: str) -> str:
+    """A whole number in plain digits. pandas writes 2.0 in a column that has an empty cell."""
+    with suppress(ValueError):
+        if (number := float(fold(cell).replace(",", "."))).is_integer() and not _GROUPED.search(
+            cell
+        ):
+            return str(int(number))
+    return cell
 
 
 def _document(rows: list[Numbered], stem: str) -> Document:
     doc = Document("", rows[0][1]["id"] or stem, extra=_shared_fields(rows))
     filled = [(number, row) for number, row in rows if row["text"]]
-    text, segments, before = [], [], None
+    text: list[str] = []
+    segments, before = [], None
     end = 0
     for number, row in filled:
         gap = _gap(before, row) if before else ""
@@ -128,7 +144,7 @@ def _document(rows: list[Numbered], stem: str) -> Document:
     if len(unlabelled) == len(filled):
         return doc
     if unlabelled:
-        _warn(f"{doc.name}: row {unlabelled[0]} has no role.")
+        notice(f"{doc.name}: row {unlabelled[0]} has no role.")
     return with_headings(doc)
 
 
@@ -156,10 +172,10 @@ def _segment(start: int, end: int, number: int, row: Row, doc: Document) -> Segm
     role = fold(row["role"]) if fold(row["role"]) in ROLES else row["role"] or None
     probable, negated = (fold(row[f]) in _TRUE if role or row[f] else None for f in FLAGS)
     if role and role not in ROLES:
-        _warn(f"{doc.name}: row {number} has a role that is not in the guideline.")
+        notice(f"{doc.name}: row {number} has a role that is not in the guideline.")
     level = certainty(role, bool(probable)) if role else None
     if level and fold(row["certainty"]) not in ("", level):
-        _warn("certainty follows from the role and the probable flag, and was worked out again.")
+        notice("certainty follows from the role and the probable flag, and was worked out again.")
     return Segment(start, end, role, probable, negated, level, extra=extra)
 
 
@@ -175,7 +191,7 @@ def _tree(doc: Document, rows: list[Numbered]) -> tuple[Node, ...]:
     if all(row["head"] in ("", "0") for _, row in rows):
         return ()
     if any(row["segment"] != str(n) or not row["head"] for n, (_, row) in enumerate(rows, 1)):
-        _warn(f"{doc.name}: its tree was left out, as segments were added, removed or renumbered.")
+        notice(f"{doc.name}: its tree was left out, as segments were added, removed or renumbered.")
         return ()
     lines = []
     for number, row in rows:
@@ -207,7 +223,7 @@ def _restore(doc: Document, rows: list[Numbered]) -> Document:
                 f"{doc.name} does not begin at its first row. Sort the table by id and segment, "
                 f"or restore that row's {SPACING} cell."
             )
-        _warn(f"rows without a {SPACING} cell were joined as they are, so offsets may differ.")
+        notice(f"rows without a {SPACING} cell were joined as they are, so offsets may differ.")
         return doc
     try:
         data = base64.urlsafe_b64decode("".join(piece[1:] for piece in pieces))
@@ -237,7 +253,3 @@ def _suspect(rows: list[Numbered]) -> str:
         if not numeric or int(row["end"][:12]) - int(row["start"][:12]) != len(row["text"]):
             return f", and row {number} is the first that changed length"
     return ""
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, KugiriWarning, stacklevel=2)

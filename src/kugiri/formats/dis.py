@@ -12,6 +12,7 @@ from kugiri.formats._losses import (
     require_segments,
     warn,
 )
+from kugiri.formats._notices import notice
 from kugiri.formats._units import Unit, grow, join, one_line
 from kugiri.tree import make_node, roots
 
@@ -137,11 +138,11 @@ def _check_children(bracket: _Bracket) -> None:
     named = [unit.relation for unit in bracket.nuclei if _is_named(unit)]
     if len(bracket.nuclei) == 1:
         if named and any(unit.relation != named[0] for unit in bracket.satellites):
-            warn(f"{bracket.nuclei[0].name} is the only nucleus, so its relation was left out.")
+            notice(f"{bracket.nuclei[0].name} is the only nucleus, so its relation was left out.")
     elif named:
         for unit in bracket.nuclei:
             if not _is_named(unit):
-                warn(f"{unit.name} has no relation, and was given that of the other nuclei.")
+                notice(f"{unit.name} has no relation, and was given that of the other nuclei.")
                 unit.relation = named[0]
     for unit in bracket.satellites + (bracket.nuclei if len(bracket.nuclei) > 1 else []):
         if not _is_named(unit):

@@ -15,6 +15,7 @@ from kugiri.dependencies import dependencies
 from kugiri.document import Document, Segment, Span, cut
 from kugiri.errors import InputError
 from kugiri.formats._losses import report, report_spacing, require_relations, warn
+from kugiri.formats._notices import notice
 from kugiri.formats._units import one_line
 
 RELS_HEADER = (
@@ -63,7 +64,7 @@ def loads(data: str) -> list[Document]:
         if marks & _BEGINS:
             draft.starts.append(len(draft.words))
         if any(mark.endswith("conn") for mark in marks):
-            warn("Connective marks are not read from .tok files.")
+            notice("Connective marks are not read from .tok files.")
         if fields[0].isdigit():  # A multiword token's own row only repeats its words.
             draft.words.append(fields[1] + ("" if "spaceafter=no" in marks else " "))
     return [draft.document() for draft in drafts]

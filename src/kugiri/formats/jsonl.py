@@ -59,7 +59,8 @@ def _names(kind: type) -> tuple[str, ...]:
 
 
 def _to_object(item: Document | Segment | Node | Chunk) -> dict[str, Any]:
-    names = _names(type(item))
+    kind: type = type(item)
+    names = _names(kind)
     found: dict[str, Any] = dict.fromkeys(_ALWAYS) if isinstance(item, Document) else {}
     for name in names:
         value = getattr(item, name)
@@ -101,7 +102,7 @@ def _document(line: str, default_id: str, options: ReadOptions) -> Document:
     text = found.pop(text_key)
     name = found.pop(id_key) if id_key else None
     if isinstance(name, int | float) and not isinstance(name, bool):
-        name = str(name)
+        name = str(name) if name == name else None  # NaN is an empty field.
     displaced = {key: found.pop(key) for key in ("id", "text") if key in found}
     for layer in LAYERS - options.layers:
         found.pop(layer, None)

@@ -8,15 +8,20 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
 from kugiri.document import Document
 from kugiri.errors import InputError, KugiriWarning
+from kugiri.formats._notices import each_naming, naming, notice
 from kugiri.formats.options import LAYERS, ReadOptions
 from kugiri.formats.sources import Inputs, Source, raw_text_beside
 from kugiri.formats.table import gzipped
 from kugiri.validation import validate
+
+MAX_SIZE = 200_000_000
+"""The most bytes in a file of one document, and the most characters in a line of any other."""
 
 
 class Reader:
@@ -69,16 +74,20 @@ class Reader:
         format, options = source.format, self.options
         if format.loads:
             path = Path(source.path) if source.path else None
-            doc = replace(format.loads(file.read(), path, options), id=source.id)
+            with naming(source.label):
+                doc = replace(format.loads(_whole(source, file), path, options), id=source.id)
+                if not doc.text.strip():
+                    notice("there is no text in it.")
             if options.raw_text and path and not format.standoff:
                 doc = self._respace(doc, raw_text_beside(path, format))
             yield self._checked(doc)
             return
         assert format.records
         lines = io.TextIOWrapper(file, options.encoding, "surrogateescape", newline="")
+        records = format.records(_lines(lines), source.id, options)
         empty = True
         try:
-            for place, item in format.records(lines, source.id, options):
+            for place, item in each_naming(source.label, records):
                 empty = False
                 self.place = f"{source.label}, {place}"
                 try:
@@ -108,6 +117,26 @@ class Reader:
             return respace(doc, self.options.decode(raw.read_bytes()))
         except InputError as error:
             raise InputError(f"with {raw.name}: {error}") from None
+
+
+def _whole(source: Source, file: IO[bytes]) -> bytes:
+    # A pipe or a gzipped file shows its size only as it is read.
+    if _size(source) > MAX_SIZE or len(data := file.read(MAX_SIZE + 1)) > MAX_SIZE:
+        raise InputError(
+            f"over {MAX_SIZE:,} bytes, the limit for one document. Split it, or if it holds many "
+            "documents, name its format with --from."
+        )
+    return data
+
+
+def _lines(file: IO[str]) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(file.readline, MAX_SIZE + 1), ""), 1):
+        if len(line) > MAX_SIZE:
+            raise InputError(
+                f"line {number} is over {MAX_SIZE:,} characters, so the rest of the file was not "
+                "read. Split that document."
+            )
+        yield line
 
 
 def _size(source: Source) -> int:

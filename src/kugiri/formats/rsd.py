@@ -89,6 +89,7 @@ def _rows(data: str) -> dict[str, _Row]:
             relation.endswith("_m"),
         )
     if enhanced:
+        # True of every file of GUM, so it names none and is shown once.
         warn("Secondary edges and signals are not read from rsd. Read the rs4 file to keep them.")
     return rows
 

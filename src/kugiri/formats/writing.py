@@ -8,6 +8,7 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any
 
@@ -44,6 +45,20 @@ def make_output(path: Path | None, format: Format, inputs: Inputs) -> "Output":
     if format.many:
         return FileOutput(path, format, inputs)
     return FolderOutput(path, format, inputs)
+
+
+def save(path: Path, text: str) -> None:
+    """Write a report, such as a chart, with the care that documents get."""
+    output = make_output(path, Format("the report", (), attrgetter("text"), many=True), Inputs())
+    try:
+        output.open()
+        output.write(Document(text))
+        output.finish()
+    except OSError as error:
+        raise KugiriError(f"cannot write {path}: {error.strerror}.") from None
+    finally:
+        output.close()
+        output.discard()
 
 
 class Output:

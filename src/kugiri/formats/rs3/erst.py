@@ -16,6 +16,7 @@ from lxml import etree
 from kugiri.document import Document, Span
 from kugiri.errors import InputError
 from kugiri.formats._losses import ERST, warn
+from kugiri.formats._notices import notice
 from kugiri.formats._units import Unit
 
 _TOKEN = re.compile(r"[^ \t\r\n]+")
@@ -113,7 +114,9 @@ def read_edges(elements: Iterable[etree._Element], units: Mapping[str, Unit]) ->
         if source and target and key not in edges:
             edges[key] = Edge(source, target, element.get("relname", ""))
         else:
-            warn(f"line {element.sourceline}: a repeated or dangling secondary edge was left out.")
+            notice(
+                f"line {element.sourceline}: a repeated or dangling secondary edge was left out."
+            )
     return edges
 
 
@@ -136,7 +139,7 @@ def read_signals(
             source = units[key].core if units[key].relation in (None, "span") else units[key].span
         numbers = element.get("tokens", "").replace(",", " ").split()
         if source is None or not all(number in tokens for number in numbers):
-            warn(f"line {element.sourceline}: a signal on a missing unit or token was left out.")
+            notice(f"line {element.sourceline}: a signal on a missing unit or token was left out.")
             continue
         kind, subtype = element.get("type", ""), element.get("subtype", "")
         spans = [tokens[number] for number in numbers]

@@ -9,7 +9,7 @@ from lxml import etree
 
 from kugiri.document import Document
 from kugiri.errors import InputError
-from kugiri.formats._losses import warn
+from kugiri.formats._notices import notice
 from kugiri.formats._units import Unit, grow, join
 from kugiri.formats.rs3 import erst
 from kugiri.formats.rs3.writer import inventory
@@ -111,7 +111,7 @@ def _body(root: etree._Element) -> etree._Element:
         elif element.tag not in (*_HEADER, "rst", "body", "signals", "secedges"):
             unknown.add(f"<{element.tag}>")
     if unknown:
-        warn(f"Markup that is not part of rs3 was left out: {', '.join(sorted(unknown))}.")
+        notice(f"Markup that is not part of rs3 was left out: {', '.join(sorted(unknown))}.")
     return bodies[0]
 
 
@@ -184,7 +184,7 @@ def _attach(unit: Unit, kind: str, children: Sequence[Unit], types: Sequence[set
                 "Put the nuclei in a multinuc group of their own."
             )
         for child in certain:
-            warn(f"{child.name} has a multinuclear relation, but was read as a satellite.")
+            notice(f"{child.name} has a multinuclear relation, but was read as a satellite.")
         unit.nuclei = spans
     else:
         if not possible and kind != "span":
@@ -195,6 +195,6 @@ def _attach(unit: Unit, kind: str, children: Sequence[Unit], types: Sequence[set
         unit.nuclei = nuclei if len(nuclei) > 1 and kind in ("span", "multinuc") else possible
         guessed = any(not of for _, of in others) or not certain
         if guessed and kind != "constit" and len({one.relation for one in unit.nuclei}) > 1:
-            warn(f"{unit.name} has nuclei of several relations. Check their types in the header.")
+            notice(f"{unit.name} has nuclei of several relations. Check their types in the header.")
     chosen = set(unit.nuclei)
     unit.satellites = [child for child in children if child not in chosen]
