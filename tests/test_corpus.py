@@ -2,14 +2,16 @@
 
 import json
 import os
+import pickle
 import shutil
 import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import count, islice
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -95,6 +97,12 @@ def stop_at(number):
         return whole(doc)
 
     return work
+
+
+def small_disk():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 
 
 def contents(folder):
@@ -271,16 +279,67 @@ def test_ctrl_c_a_closed_pipe_and_a_full_disk_end_cleanly(tmp_path, source):
         process.stdout.close()
         assert process.stderr.read() == ""
 
-    def small_disk():
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
-
     with started("-B", *convert, source, "-o", target, preexec_fn=small_disk) as process:
         assert process.stderr.read().endswith(f"cannot write {target}: File too large.\n")
         assert process.wait() == 1 and not target.exists()
     call("convert", source, "-o", target)
     assert kugiri.read(target) == kugiri.read(source)
+
+
+@posix
+@pytest.mark.parametrize("command", ["convert", "score", "agree", "shares"])
+def test_a_full_standard_output_gets_one_line(tmp_path, command, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    tree = (Node((0, 1, 2), "NS", "cause"),)
+    doc = Document("a b", "a", segments=(Segment(0, 1, "plan"), Segment(2, 3, "plan")), tree=tree)
+    kugiri.write(doc, tmp_path / "a.jsonl")
+    arguments = "-m", "kugiri", command, *[tmp_path / "a.jsonl"] * 2
+    with Path("/dev/full").open("w") as full, started(*arguments, stdout=full) as process:
+        [message] = process.stderr.read().splitlines()
+        assert message.endswith("No space left on device.") and process.wait() == 1
+
+
+@posix
+def test_a_page_that_does_not_fit_leaves_the_old_one(tmp_path):
+    kugiri.write(Document("a", "a", segments=(Segment(0, 1),)), tmp_path / "a.jsonl")
+    (page := tmp_path / "page.html").write_text("old")
+    before = contents(tmp_path)
+    arguments = "-B", "-m", "kugiri", "score", *[tmp_path / "a.jsonl"] * 2, "--html", page
+    with started(*arguments, preexec_fn=small_disk) as process:
+        assert process.stderr.read() == f"kugiri: cannot write {page}: File too large.\n"
+    assert contents(tmp_path) == before
+
+
+def test_a_model_pickles_by_reference_and_loads_once(en):
+    data = pickle.dumps(en)
+    assert len(data) < 500
+    assert pickle.loads(data) is pickle.loads(data)
+    assert pickle.loads(data)("We left as it snowed.") == en("We left as it snowed.")
+    with pytest.raises(ModelError, match="not the one that was sent"):
+        pickle.loads(data.replace(en.fingerprint.encode(), b"0" * len(en.fingerprint)))
+
+
+def test_a_missing_gpu_is_named(source, en):
+    import onnxruntime
+
+    if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
+        pytest.skip("onnxruntime has its GPU provider")
+    with pytest.raises(ModelError, match="onnxruntime-gpu"):
+        call("parse", source, "--device", "cuda")
+
+
+@posix
+def test_a_terminal_gets_a_progress_bar(tmp_path, source, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    screen, terminal = os.openpty()
+    shown = b""
+    with started("-m", "kugiri", "convert", source, "-o", tmp_path / "o.jsonl", stderr=terminal):
+        os.close(terminal)
+        # Reading a terminal whose other end has closed is an error.
+        with suppress(OSError), os.fdopen(screen, "rb", 0) as file:
+            while data := file.read(4096):
+                shown += data
+    assert b"230 documents" in shown and b"100%" in shown
 
 
 def test_a_pool_reads_only_a_little_ahead():

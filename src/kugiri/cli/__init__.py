@@ -20,6 +20,8 @@ def make_app() -> typer.Typer:
         rich_markup_mode=None,
         # A rich traceback can show local variables, and so a note's text.
         pretty_exceptions_enable=False,
+        # Left until Python exits, a full disk or a closed pipe would end in its own complaint.
+        result_callback=lambda _: sys.stdout.flush(),
     )
 
     @app.callback()

@@ -23,6 +23,7 @@ from kugiri.cli import options
 from kugiri.cli.messages import say
 from kugiri.document import Document
 from kugiri.errors import KugiriError, ModelError
+from kugiri.runtime.cores import cores, default_threads
 
 if TYPE_CHECKING:
     from kugiri.corpus.pools import Pool
@@ -68,11 +69,9 @@ class Batch:
     @property
     def threads(self) -> int | None:
         """The threads for each copy of the model, so that together they fill the cores once."""
-        from kugiri.runtime.model import _cores
-
         if self.scheduler:
             return 1
-        return max(1, _cores() // self.workers) if self.workers > 1 else None
+        return max(1, cores() // self.workers) if self.workers > 1 else None
 
     def load(self, needs: Literal["trees", "roles"] | None = None) -> "Model":
         """The model of `--model`, which must be able to give what the command `needs`."""
@@ -171,13 +170,11 @@ class Batch:
             return pools.cluster(self.scheduler)
         if not self.model:
             return nullcontext()
-        from kugiri.runtime.model import _MAX_DEFAULT_THREADS, _cores
-
         if self.workers == 1:
-            return pools.threads(min(_cores(), _MAX_DEFAULT_THREADS))
-        if self.workers > _cores():
-            say(f"warning: --workers is held to {_cores()}, the number of cores.")
-        return pools.processes(min(self.workers, _cores()))
+            return pools.threads(default_threads())
+        if self.workers > cores():
+            say(f"warning: --workers is held to {cores()}, the number of cores.")
+        return pools.processes(min(self.workers, cores()))
 
 
 def batch_command(*, model: str | None) -> Callable[[Callable[..., None]], Callable[..., None]]:

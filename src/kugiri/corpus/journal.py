@@ -41,7 +41,7 @@ class Journal:
     def entries(self, holds: Callable[[Any], bool]) -> Iterator[Entry]:
         """An earlier run's entries, up to the first that is torn or whose output is not there."""
         lines = self._lines()
-        settings = next(lines, None)
+        settings: dict[str, str] = next(lines, {})
         for line in lines:
             entry = Entry(*line)
             if entry.mark is not None and not holds(entry.mark):

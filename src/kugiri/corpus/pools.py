@@ -141,8 +141,9 @@ def cluster(address: str) -> Iterator[Pool]:
     except ImportError:
         raise KugiriError('--scheduler needs Dask: pip install "kugiri[dask]"') from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    connect: Any = Client  # It is untyped, and the extra may not be installed.
     try:
-        client: Any = Client(address, set_as_default=False)
+        client = connect(address, set_as_default=False)
     except (OSError, ValueError):
         raise KugiriError(
             f"no Dask scheduler answers at {address}. Give the address that `dask scheduler` "

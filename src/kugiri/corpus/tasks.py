@@ -64,7 +64,8 @@ class Parcel:
 def attempt_remotely(work: Parcel, docs: Parcel) -> Parcel:
     """`attempt` in another process, with the warnings to pass on to the user."""
     _catch_warnings()
-    _caught.messages = messages = []
+    messages: list[str] = []
+    _caught.messages = messages
     try:
         return Parcel.of((attempt(_unpack(work), docs.open()), messages))
     finally:

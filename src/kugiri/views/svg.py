@@ -144,7 +144,7 @@ def _schema(node: Node, places: dict[Span, _Place]) -> tuple[list[str], list[str
         if role == "N":
             nucleus = here
             lines.append(f"M{top.x:.1f} {top.y + _NUMBER:.1f}L{here.x:.1f} {here.y:.1f}")
-            named += [relation] * bool(relation)
+            named += [relation] if relation else []
             continue
         side = 1 if here.x > nucleus.x else -1
         tip, rise = nucleus.x + 5 * side, _RISE * rank

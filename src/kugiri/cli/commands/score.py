@@ -77,18 +77,14 @@ def command(
         seed=seed,
     )
     if html or chart:
+        from kugiri.formats.writing import save
         from kugiri.views import comparison
 
         if chart:
-            _save(chart, comparison.chart(scores))
+            save(chart, comparison.chart(scores))
         if html:
-            _save(html, comparison.page(truth, guesses, scores, mapping))
+            save(html, comparison.page(truth, guesses, scores, mapping))
     if as_json:
         typer.echo(json.dumps(scores.to_dict(), ensure_ascii=False, indent=2))
     else:
         typer.echo(render(scores, tables=not brief))
-
-
-def _save(path: Path, content: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(content, encoding="utf-8")
