@@ -1,6 +1,7 @@
 """Syntactic tags for GUM's words, as a second task that helps a small encoder find clauses."""
 
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from kugiri.document import Document
@@ -32,7 +33,7 @@ def _phrases(words: list[list[str]]) -> tuple[list[str], list[str]]:
         while head >= 0:
             extents.setdefault(head, [index, index])[1] = index
             head = int(words[head][6]) - 1
-    following = dict(zip(content, content[1:], strict=False))
+    following = dict(pairwise(content))
     opens, closed = ["-"] * len(words), ["-"] * len(words)
     for head, (first, last) in sorted(extents.items(), key=lambda item: item[1][1] - item[1][0]):
         label = words[head][7] + ("/verb" if words[head][3] == "VERB" else "")

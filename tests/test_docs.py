@@ -17,7 +17,10 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # Each page, and the optional libraries that its examples import.
 PAGES = {
+    "README.md": [],
+    "docs/api.md": [],
     "docs/chunks.md": [],
+    "docs/clinical.md": [],
     "docs/commands.md": [],
     "docs/corpora.md": [],
     "docs/formats.md": [],

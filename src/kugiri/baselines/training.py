@@ -21,7 +21,7 @@ from kugiri.clinical.labels import FLAGS
 from kugiri.document import Document
 from kugiri.errors import InputError, KugiriError, ModelError
 from kugiri.scoring import score
-from kugiri.training.loop import _has_bf16
+from kugiri.training.loop import has_bf16
 
 Report = Callable[[int, Mapping[str, float]], object]
 """Told of each epoch's number and its dev scores."""
@@ -130,7 +130,7 @@ def train_classifier(
         groups.append({"params": body, "lr": rate or default})
         groups.append({"params": [w for w in network.parameters() if w in head], "lr": 1e-3})
     hardware = torch.device(device)
-    loss = torch.autocast(hardware.type, torch.bfloat16, _has_bf16(hardware))(classifier.loss)
+    loss = torch.autocast(hardware.type, torch.bfloat16, has_bf16(hardware))(classifier.loss)
     _fit(classifier, loss, groups, examples, evaluate, epochs, seed, report)
     classifier.save(folder)
     if splitter not in NAMES:

@@ -139,7 +139,7 @@ def cluster(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise KugiriError('--scheduler needs Dask: pip install "kugiri[dask]"') from None
+        raise KugiriError('--scheduler needs the dask extra: pip install ".[dask]"') from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     connect: Any = Client  # It is untyped, and the extra may not be installed.
     try:

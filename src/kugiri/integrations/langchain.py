@@ -8,7 +8,7 @@ try:
     from langchain_core.documents import Document
     from langchain_text_splitters import TextSplitter
 except ImportError as error:
-    raise ImportError('The splitter needs LangChain: pip install "kugiri[langchain]"') from error
+    raise ImportError('This needs the langchain extra: pip install ".[langchain]"') from error
 
 from kugiri.chunking import chunk
 from kugiri.document import Chunk

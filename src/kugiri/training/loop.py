@@ -53,7 +53,7 @@ def fit(
         objective.to(device)
     except (RuntimeError, AssertionError) as error:
         raise KugiriError(f"torch cannot use {settings.device!r}; try cpu. ({error})") from error
-    if device.type == "cpu" and _has_bf16(device):
+    if device.type == "cpu" and has_bf16(device):
         # On a CPU, the fused kernel is at half the speed of plain bf16 products.
         objective.network.encoder.transformer.set_attn_implementation("eager")
     weights = {name: p for name, p in objective.named_parameters() if p.requires_grad}
@@ -89,7 +89,7 @@ def fit(
         texts = [variant for index in chosen for variant in variants(docs[index], random)]
         # By its share of the segments, an excerpt would count for next to nothing.
         shares = torch.tensor([sqrt(len(text.segments)) for text in texts], device=device)
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bf16(device)):
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bf16(device)):
             losses = torch.stack([objective(text, random) for text in texts])
         loss = (losses * shares).sum() / shares.sum()
         torch.autograd.backward(loss)
@@ -131,7 +131,7 @@ def _optimiser(
     return optimiser, [settings.encoder_rate or encoder_rate, settings.head_rate or scale * 1e-3]
 
 
-def _has_bf16(device: torch.device) -> bool:
+def has_bf16(device: torch.device) -> bool:
     """Whether the hardware computes in bf16. Emulating it is far slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)

@@ -49,6 +49,7 @@ def command(
 ) -> None:
     """Give the share of each role and certainty level in labelled notes, in percent of segments."""
     from kugiri.clinical import shares
+    from kugiri.formats.writing import save
 
     if not inputs and sys.stdin.isatty():
         raise KugiriError("no input. Name the output of `kugiri clinical`.")
@@ -61,15 +62,11 @@ def command(
     if output:
         shared.protect(inputs, output)
     docs = (doc for path in inputs for doc in shared.annotated(path, from_, encoding))
-    data = writers[format](shares(docs, columns), columns).encode()
+    text = writers[format](shares(docs, columns), columns)
     if output is None:
-        sys.stdout.buffer.write(data)
-        return
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(data)
-    except OSError as error:
-        raise KugiriError(f"cannot write {output}: {error.strerror}.") from None
+        sys.stdout.buffer.write(text.encode())
+    else:
+        save(output, text)
 
 
 def _cells(rows: Sequence["Shares"], columns: Sequence[str], *tables: str) -> list[list[str]]:
