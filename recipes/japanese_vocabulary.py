@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, normalizers
 from transformers import PreTrainedTokenizerFast
 
 from kugiri.document import Document
@@ -24,6 +24,8 @@ def write_pruned(name: str, docs: Sequence[Document], texts: Sequence[str], targ
     A piece that hides a cut of `docs` more than once goes, so that the cut can be made.
     """
     encoder, tokenizer = pretrained(name, None)
+    # The model's own normaliser leaves a half-width kana apart from its voicing mark.
+    tokenizer.normalizer = normalizers.Sequence([normalizers.NFKC(), tokenizer.normalizer])
     spec = json.loads(tokenizer.to_str())
     pieces = spec["model"]["vocab"]
     tokenizer.no_truncation()

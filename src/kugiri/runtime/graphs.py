@@ -85,6 +85,12 @@ def _session(path: Path, provider: str | None) -> Any:
     options.enable_cpu_mem_arena = path.stem == "encoder"
     options.enable_mem_pattern = False
     try:
-        return onnxruntime.InferenceSession(path, options, [provider or _PROVIDERS["cpu"]])
+        return onnxruntime.InferenceSession(
+            path,
+            options,
+            [provider or _PROVIDERS["cpu"]],
+            # The fused kernel is not vectorised, and would take a quarter of the encoder's time.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
     except Exception as error:  # onnxruntime's errors share no narrower base
         raise damaged(path, error) from error

@@ -67,8 +67,8 @@ def run(
     recorded = {
         name: value
         for name, value in structs.asdict(settings).items()
-        if value and name not in ("encoder", "base", "device", "width")
-    }
+        if value is not None and name not in ("encoder", "base", "device", "width")
+    } | {"layers": transformer.config.num_hidden_layers}
     amounts = {"documents": len(data.train), "segments": sum(len(d.segments) for d in data.train)}
     config = structs.replace(
         config, training=config.training | amounts | recorded, about={**about, **config.about}
