@@ -123,10 +123,11 @@ class Analyser:
         tables = self.stages.run("label_tables", segments)
         labels = softmax(scorer("labels", tables, splits))
         probabilities = split_probabilities * labels.max(axis=1)
+        pairs = [self.config.relations[label] for label in labels.argmax(axis=1)]
         return parents_first(
-            Node(tuple(bounds), *self.config.relations[label], probability=round(probability, 4))
-            for bounds, label, probability in zip(
-                splits.tolist(), labels.argmax(axis=1).tolist(), probabilities.tolist(), strict=True
+            Node(tuple(bounds), nuclearity, relation, probability=round(probability, 4))
+            for bounds, (nuclearity, relation), probability in zip(
+                splits.tolist(), pairs, probabilities.tolist(), strict=True
             )
         )
 

@@ -31,13 +31,14 @@ def decode(spans: Ints, score: Callable[[Ints], Floats]) -> tuple[Ints, Floats]:
     Returns each node's (start, split, end), and the probability of its split within its span.
     """
     nodes = [np.empty((0, 3), dtype=np.int64)]
-    probabilities = [np.empty(0, dtype=np.float32)]
+    probabilities: list[Floats] = [np.empty(0, dtype=np.float32)]
     while len(spans := spans[spans[:, 1] - spans[:, 0] > 1]):
         splits, owners = candidates(spans)
         scores = score(splits)
         firsts = np.searchsorted(owners, np.arange(len(spans)))
         best = np.lexsort((-scores, owners))[firsts]
         nodes.append(splits[best])
-        probabilities.append(1 / np.add.reduceat(np.exp(scores - scores[best][owners]), firsts))
+        totals = np.add.reduceat(np.exp(scores - scores[best][owners]), firsts)
+        probabilities.append(np.reciprocal(totals))
         spans = np.concatenate([nodes[-1][:, :2], nodes[-1][:, 1:]])
     return np.concatenate(nodes), np.concatenate(probabilities)

@@ -93,8 +93,9 @@ def _export(module: nn.Module, sample: tuple[Tensor, ...], stage: str) -> onnx.M
     model: onnx.ModelProto = program.model_proto
     _halve(model.graph)
     # The exporter's notes hold stack traces, with the paths of the machine that trained.
-    parts: list[Any] = [*model.graph.node, *model.graph.initializer, *model.graph.value_info]
-    for part in (model, model.graph, *parts, *model.graph.input, *model.graph.output):
+    parts: list[Any] = [model, model.graph, *model.graph.node, *model.graph.initializer]
+    parts += [*model.graph.value_info, *model.graph.input, *model.graph.output]
+    for part in parts:
         del part.metadata_props[:]
     model.ir_version = 10
     return model

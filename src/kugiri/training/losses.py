@@ -90,9 +90,7 @@ class Objective(nn.Module):
         if len(ids) <= _WINDOWS_IN_MEMORY:
             groups = [self.network.encoder(ids, layout)]
         else:
-            pairs = zip(
-                ids.split(_WINDOWS_IN_MEMORY), layout.split(_WINDOWS_IN_MEMORY), strict=True
-            )
+            pairs = zip(*(torch.split(x, _WINDOWS_IN_MEMORY) for x in (ids, layout)), strict=True)
             groups = [checkpoint(self.network.encoder, *p, use_reentrant=False) for p in pairs]
         counted = np.zeros(windows.ids.shape, dtype=bool)
         for row, core in zip(counted, windows.cores, strict=True):

@@ -120,4 +120,4 @@ def _fused_attention(
         shape=merged[0].shape,
         version=1,
     )
-    return attended.unflatten(2, (heads, -1)), None
+    return torch.unflatten(attended, 2, (heads, -1)), None
