@@ -22,5 +22,8 @@ def test_documents_lose_nothing(stored, tmp_path):
 @pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
 def test_a_model_gives_what_it_gave(stored):
     docs = kugiri.read(stored / "documents.jsonl")
-    scores = kugiri.score(docs, kugiri.load(stored / "model").pipe(docs), resamples=0)
-    assert scores.full == scores.figures["e2e_full"] == 100
+    again = list(kugiri.load(stored / "model").pipe(docs))
+    scores = kugiri.score(docs, again, resamples=0)
+    assert scores.full == scores.figures["e2e_role"] == 100
+    for old, new in zip(docs[0].segments, again[0].segments, strict=True):
+        assert new.probabilities == pytest.approx(old.probabilities, abs=0.05)

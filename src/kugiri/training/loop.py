@@ -134,5 +134,5 @@ def _optimiser(
 def has_bf16(device: torch.device) -> bool:
     """Whether the hardware computes in bf16. Emulating it is far slower than fp32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
