@@ -22,26 +22,25 @@ _CODE = re.compile(rf"⟦([{''.join(_ROLES)}])(\??)(-?)⟧")
 _STRAY = re.compile(r".{0,20}[⟦⟧].{0,5}")
 
 
-def read_invented_notes() -> list[Document]:
-    """The notes in file order. Like the other clinical sets, they have no sentence layer."""
+def read_invented_notes(kind: str = "*") -> list[Document]:
+    """The `notes`, the `contrasts` or both. Like the other sets, they have no sentence layer."""
     notes: list[Document] = []
-    for path in sorted(DATA.glob("notes-*.txt")):
-        for marked in path.read_text(encoding="utf-8").split("\n====\n"):
-            note_id = f"invented-b-{len(notes) + 1:03}"
-            notes.append(_parse(marked.strip("\n"), note_id, f"{path.name}, {note_id}"))
+    for path in sorted(DATA.glob(f"{kind}-*.txt")):
+        for number, marked in enumerate(path.read_text(encoding="utf-8").split("\n====\n"), 1):
+            notes.append(_parse(marked.strip("\n"), f"{path.stem}-{number}"))
     if not notes:
-        raise FileNotFoundError(f"no notes-*.txt in {DATA}")
+        raise FileNotFoundError(f"no {kind}-*.txt in {DATA}")
     return notes
 
 
-def _parse(marked: str, note_id: str, where: str) -> Document:
+def _parse(marked: str, note_id: str) -> Document:
     if stray := _STRAY.search(_CODE.sub("", marked)):
-        raise ValueError(f"{where}: malformed code in {stray[0]!r}")
+        raise ValueError(f"{note_id}: malformed code in {stray[0]!r}")
     text, segments, position = "", [], 0
     for code in _CODE.finditer(marked):
         piece, position = marked[position : code.start()], code.end()
         if not piece or piece[-1].isspace():
-            raise ValueError(f"{where}: {code[0]} does not directly follow a segment's text")
+            raise ValueError(f"{note_id}: {code[0]} does not directly follow a segment's text")
         text += piece
         role, certainty = _ROLES[code[1]]
         segments.append(
@@ -55,5 +54,5 @@ def _parse(marked: str, note_id: str, where: str) -> Document:
             )
         )
     if not segments or marked[position:].strip():
-        raise ValueError(f"{where}: no code after {marked[position:][:40]!r}")
+        raise ValueError(f"{note_id}: no code after {marked[position:][:40]!r}")
     return Document(text=text, id=note_id, segments=tuple(segments))

@@ -1,4 +1,4 @@
-"""Train the model `ja-clinical`.
+"""Train the model `ja-clinical`, then go on with more notes about the roles that it confuses.
 
     python recipes/ja_clinical.py ../shared/data/clinical runs
 
@@ -28,20 +28,30 @@ def main() -> None:
     def read(name: str) -> list[kugiri.Document]:
         return kugiri.read(options.data / f"{name}.jsonl")
 
-    train = read("train") + read("train-invented") + read_invented_notes()
+    train = read("train") + read("train-invented") + read_invented_notes("notes")
+    dev = read("dev") + read("dev-physicians")
     encoder = options.runs / f"{Path(ENCODER).name}-pruned"
     if not (encoder / "tokenizer.json").exists():
         write_pruned(ENCODER, train, [doc.text for doc in read("unlabelled")], encoder)
-    folder = options.runs / "ja-clinical"
+    first, folder = options.runs / "ja-first", options.runs / "ja-clinical"
     train_once(
         train,
-        folder,
-        dev=read("dev") + read("dev-physicians"),
-        about=read_about("ja-clinical"),
+        first,
+        dev=dev,
         encoder=encoder,
         width=256,
         epochs=10,
         encoder_rate=2e-4,
+        dropped_subwords=0.05,
+    )
+    train_once(
+        train + read_invented_notes("contrasts"),
+        folder,
+        dev=dev,
+        about=read_about("ja-clinical"),
+        base=first,
+        epochs=4,
+        encoder_rate=1.5e-4,
         dropped_subwords=0.05,
     )
     if options.test:
