@@ -15,8 +15,9 @@ from kugiri.document import Document
 
 _BY_LAYOUT = np.array([0.0, 1.0, 1.5, 10.0, 20.0, 100.0])
 """The cost of each `Break` where nothing else is known."""
-_AT_HEADING = -1.0
-_PER_HEADING_LEVEL = 0.1
+_AT_HEADING = -0.3
+"""No more of a gain than a chunk's price, so that small sections still share one."""
+_PER_HEADING_LEVEL = 0.04
 _AFTER_HEADING = 15.0
 """More than a cut within a sentence, so that a heading stays with its text."""
 _AT_BLOCK = 0.5

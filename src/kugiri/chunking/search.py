@@ -15,7 +15,7 @@ from kugiri.chunking.layout import Break, Breaks
 from kugiri.chunking.ruler import Ruler
 from kugiri.errors import InputError
 
-PER_CHUNK = 2.0
+PER_CHUNK = 0.3
 """What one more chunk costs, in the unit of the cuts. A lower price buys cleaner, smaller ones."""
 SMALL = 0.25
 PER_SMALL_CHUNK = 1.0
