@@ -1,4 +1,6 @@
-"""Train the model `ja-clinical`, then go on with more notes about the roles that it confuses.
+"""Train the model `ja-clinical` in three stages.
+
+The second adds notes about the roles that the first confuses, and the third adds medleys.
 
     python recipes/ja_clinical.py ../shared/data/clinical runs
 
@@ -10,6 +12,7 @@ from pathlib import Path
 
 from invented_notes import read_invented_notes
 from japanese_vocabulary import write_pruned
+from medleys import medleys
 from steps import read_about, train_once
 
 import kugiri
@@ -33,7 +36,7 @@ def main() -> None:
     encoder = options.runs / f"{Path(ENCODER).name}-pruned"
     if not (encoder / "tokenizer.json").exists():
         write_pruned(ENCODER, train, [doc.text for doc in read("unlabelled")], encoder)
-    first, folder = options.runs / "ja-first", options.runs / "ja-clinical"
+    first, second, folder = (options.runs / f"ja-{n}" for n in ("first", "second", "clinical"))
     train_once(
         train,
         first,
@@ -44,14 +47,18 @@ def main() -> None:
         encoder_rate=2e-4,
         dropped_subwords=0.05,
     )
+    train += read_invented_notes("contrasts")
     train_once(
-        train + read_invented_notes("contrasts"),
+        train, second, dev=dev, base=first, epochs=4, encoder_rate=1.5e-4, dropped_subwords=0.05
+    )
+    train_once(
+        train + medleys(train, seed=0) + medleys(train, seed=1),
         folder,
         dev=dev,
         about=read_about("ja-clinical"),
-        base=first,
-        epochs=4,
-        encoder_rate=1.5e-4,
+        base=second,
+        epochs=2,
+        encoder_rate=1.2e-4,
         dropped_subwords=0.05,
     )
     if options.test:
