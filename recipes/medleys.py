@@ -1,4 +1,4 @@
-"""Notes of unrelated segments, which teach a model that a label belongs to a segment's own words."""
+"""Notes of unrelated segments, which teach a model to label each segment by its own words."""
 
 from collections.abc import Sequence
 from dataclasses import replace
