@@ -1,22 +1,20 @@
 """From text to an analysed document, over any backend that runs the network's stages."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kugiri.clinical.headings import with_headings
 from kugiri.clinical.labels import certainty
-from kugiri.document import Document, Node, Segment, Span, cut
-from kugiri.runtime import topdown
+from kugiri.document import Document, Segment, Span, cut
 from kugiri.runtime.arrays import Floats, Ints, softmax
 from kugiri.runtime.config import ModelConfig
 from kugiri.runtime.features import Outline, punctuated_sentences
+from kugiri.runtime.parsing import Decoding, Reading, parse
+from kugiri.runtime.stages import Stages
 from kugiri.runtime.subwords import Splitter, Subwords
-from kugiri.runtime.windows import Windows, make_windows
-from kugiri.tree import parents_first
+from kugiri.runtime.windows import make_windows
 
 INSIDE, SEGMENT, SENTENCE = range(3)
 """What a subword starts."""
@@ -24,17 +22,6 @@ INSIDE, SEGMENT, SENTENCE = range(3)
 # Blocks bound the memory of a stage. They are counted within one document, so that they cannot
 # make its result depend on another.
 _SEGMENT_BLOCK = 512
-_CANDIDATE_BLOCK = 4096
-
-
-class Stages(Protocol):
-    """The network: ONNX graphs at run time, torch modules in training."""
-
-    def run(self, stage: str, *inputs: NDArray[Any]) -> list[Floats]:
-        """The outputs of one stage."""
-
-    def encode(self, windows: Windows) -> Iterator[list[Floats]]:
-        """The encoder's outputs for each window in turn, with no batch axis."""
 
 
 @dataclass(frozen=True)
@@ -44,26 +31,39 @@ class Analyser:
     config: ModelConfig
     splitter: Splitter
     stages: Stages
+    others: "tuple[Analyser, ...]" = ()
+    """The rest of an ensemble. They have a say in the labels, on this one's segments."""
+    decoding: Decoding = field(default_factory=Decoding)
 
     def __call__(self, doc: Document, *, labels: bool = True) -> Document:
         """Fill in what `doc.given` does not name. Without `labels`, only sentences and segments."""
         if not doc.text.strip():
             return doc
-        subwords = self.splitter(doc.text)
-        vectors, boundaries = self._encode(subwords)
-        doc = self._segment(doc, subwords, boundaries)
         if not labels:
-            return doc
-        spans = [(segment.start, segment.end) for segment in doc.segments]
-        outline = Outline.of(spans, doc.sentences, subwords.gaps)
-        pooled = self._pool(vectors, subwords.covering(spans), outline)
-        del vectors
-        [segments] = self.stages.run("context", pooled)
-        if self.config.relations and len(spans) > 1:
-            doc = replace(doc, tree=self._parse(segments, outline))
+            subwords = self.splitter(doc.text)
+            return self._segment(doc, subwords, self._encode(subwords)[1])
+        doc, readings = self.read(doc)
+        if self.config.relations:
+            doc = replace(doc, tree=parse(readings, self.config, self.decoding))
         if self.config.roles:
-            doc = with_headings(replace(doc, segments=self._roles(doc, segments)))
+            doc = with_headings(replace(doc, segments=self._roles(doc, readings)))
         return doc
+
+    def read(self, doc: Document) -> tuple[Document, list[Reading]]:
+        """The document in segments, and each network's vectors for them."""
+        readings = []
+        for member in self, *self.others:
+            subwords = member.splitter(doc.text)
+            vectors, boundaries = member._encode(subwords)
+            if member is self:
+                doc = self._segment(doc, subwords, boundaries)
+                spans = [(segment.start, segment.end) for segment in doc.segments]
+                outline = Outline.of(spans, doc.sentences, subwords.gaps)
+            pooled = member._pool(vectors, subwords.covering(spans), outline)
+            del vectors
+            [segments] = member.stages.run("context", pooled)
+            readings.append(Reading(member.stages, segments, outline))
+        return doc, readings
 
     def _encode(self, subwords: Subwords) -> tuple[NDArray[np.float16], Floats]:
         windows = make_windows(subwords, self.splitter, self.config.window, self.config.context)
@@ -109,32 +109,11 @@ class Analyser:
             pooled += self.stages.run("pool", subwords, ranges[block] - first, features[block])
         return np.concatenate(pooled)
 
-    def _parse(self, segments: Floats, outline: Outline) -> tuple[Node, ...]:
-        def scorer(stage: str, tables: list[Floats], splits: Ints) -> Floats:
-            blocks = np.split(splits, range(_CANDIDATE_BLOCK, len(splits), _CANDIDATE_BLOCK))
-            return np.concatenate(
-                [self.stages.run(stage, *tables, b, outline.split_features(b))[0] for b in blocks]
-            )
-
-        tables = self.stages.run("split_tables", segments)
-        splits, split_probabilities = topdown.decode(
-            np.array([[0, len(segments)]]), lambda rows: scorer("splits", tables, rows)[:, 0]
-        )
-        tables = self.stages.run("label_tables", segments)
-        labels = softmax(scorer("labels", tables, splits))
-        probabilities = split_probabilities * labels.max(axis=1)
-        pairs = [self.config.relations[label] for label in labels.argmax(axis=1)]
-        return parents_first(
-            Node(tuple(bounds), nuclearity, relation, probability=round(probability, 4))
-            for bounds, (nuclearity, relation), probability in zip(
-                splits.tolist(), pairs, probabilities.tolist(), strict=True
-            )
-        )
-
-    def _roles(self, doc: Document, segments: Floats) -> tuple[Segment, ...]:
-        [logits] = self.stages.run("roles", segments)
-        roles = softmax(logits[:, :-2])
-        flags = (0.5 + 0.5 * np.tanh(logits[:, -2:] / 2)).tolist()  # a sigmoid that cannot overflow
+    def _roles(self, doc: Document, readings: list[Reading]) -> tuple[Segment, ...]:
+        logits = np.stack([one.stages.run("roles", one.segments)[0] for one in readings])
+        roles = softmax(logits[..., :-2]).mean(axis=0)
+        # A sigmoid that cannot overflow.
+        flags = (0.5 + 0.5 * np.tanh(logits[..., -2:] / 2)).mean(axis=0).tolist()
         labelled = []
         for segment, row, (probable, negated) in zip(doc.segments, roles, flags, strict=True):
             role = self.config.roles[row.argmax()]

@@ -1,10 +1,13 @@
 """`model.json`: what a model folder says about itself."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 lacks `decoder` and `adapter`, and is read with their defaults."""
+
+Decoder = Literal["top-down", "shift-reduce"]
 
 
 class ModelConfig(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -26,6 +29,9 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     context: int = 16
     width: int = 384
     """The size of a segment's vector."""
+    decoder: Decoder = "top-down"
+    adapter: int | None = None
+    """The rank of the LoRA adapters, if the folder holds only those and the heads."""
     training: dict[str, Any] = {}
     """The settings, and the amount of data."""
     about: dict[str, str] = {}

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from kugiri.document import Span, cut
-from kugiri.runtime.arrays import Ints
+from kugiri.runtime.arrays import Bools, Ints
 from kugiri.runtime.layout import Gap
 
 _BUCKET_EDGES = np.array([1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 36, 56, 90])
@@ -28,14 +28,29 @@ class Outline:
     """[segments + 1]: 0 inside a sentence, 1 a sentence start, 2 a new line, 3 a blank line."""
     counts: Ints
     """[segments + 1, 3]: the segments, sentences and paragraphs that start before each segment."""
+    edges: Bools
+    """[segments + 1]: where a text starts or ends."""
 
     @classmethod
     def of(cls, segments: Sequence[Span], sentences: Sequence[Span], gaps: Ints) -> "Outline":
         starts = np.array([start for start, _ in segments])
         opens = np.isin(starts, [start for start, _ in sentences])
         breaks = opens * (1 + (gaps[starts] >= Gap.LINE) + (gaps[starts] == Gap.BLANK))
+        return cls.of_breaks([breaks])
+
+    @classmethod
+    def of_breaks(cls, texts: Sequence[Ints]) -> "Outline":
+        """One outline for several texts in a row, from the break before each of their segments."""
+        breaks = np.concatenate(texts)
         counts = (breaks[:, None] >= np.arange(3)).cumsum(axis=0)
-        return cls(np.append(breaks, 3), np.pad(counts, ((1, 0), (0, 0))))
+        edges = np.zeros(len(breaks) + 1, dtype=bool)
+        edges[np.cumsum([0, *map(len, texts)])] = True
+        return cls(np.append(breaks, 3), np.pad(counts, ((1, 0), (0, 0))), edges)
+
+    @property
+    def levels(self) -> Ints:
+        """[segments + 1]: 0 inside a sentence, 1 a sentence start, 2 a paragraph start."""
+        return np.minimum(self.breaks, 2)
 
     def segment_features(self, ranges: Ints) -> Ints:
         """[segments, SEGMENT_FEATURES], given each segment's range of subwords."""
@@ -47,7 +62,7 @@ class Outline:
         start, split, end = splits.T
         left = _bucket(self.counts[split] - self.counts[start + 1])
         right = _bucket(self.counts[end] - self.counts[split + 1])
-        whole = (start == 0) + 2 * (end == len(self.breaks) - 1)
+        whole = self.edges[start] + 2 * self.edges[end]
         return np.column_stack([left, right, self.breaks[splits], whole])
 
 

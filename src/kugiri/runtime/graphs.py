@@ -26,7 +26,7 @@ _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
 class Graphs:
-    """Implements `analysis.Stages`.
+    """Implements `stages.Stages`.
 
     The encoder reads one window a call, on one thread, and threads take different windows. That
     is faster than splitting a window between cores. It also gives each window its own int8

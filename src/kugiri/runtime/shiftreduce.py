@@ -15,14 +15,19 @@ from kugiri.runtime.arrays import Bools, Floats, Ints
 State = tuple[int, int, int]
 
 
-def decode(spans: Ints, score: Callable[[Ints], Floats]) -> tuple[Ints, Floats]:
+def decode(
+    spans: Ints, score: Callable[[Ints], Floats], levels: Ints | None = None
+) -> tuple[Ints, Floats]:
     """Binary trees over (start, end) spans, given the log-odds that rows of states reduce.
 
     Returns each node's (start, split, end), children first, and the probability of reducing it.
+    With the level of each place between segments, the lower places are joined first.
     """
     odds: dict[State, float] = {}
 
     def reduces(state: State) -> bool:
+        if levels is not None and levels[state[1]] != levels[state[2]]:
+            return bool(levels[state[1]] < levels[state[2]])
         odds[state] = float(score(np.array([state]))[0])
         return odds[state] > 0
 

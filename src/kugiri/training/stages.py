@@ -16,7 +16,7 @@ _BATCH = 16
 
 @dataclass(frozen=True)
 class TorchStages:
-    """Implements `runtime.analysis.Stages`."""
+    """Implements `runtime.stages.Stages`."""
 
     network: Network
 
