@@ -8,8 +8,8 @@ from typing import Any
 
 import kugiri
 from kugiri.runtime.folder import CONFIG
+from kugiri.training.learning import CHECKPOINT
 from kugiri.training.loop import Progress
-from kugiri.training.run import CHECKPOINT
 
 
 def train_once(docs: Sequence[kugiri.Document], folder: Path, **options: Any) -> kugiri.Model:

@@ -10,7 +10,7 @@ from tiny import LINKS, treebank, write_encoder
 
 import kugiri
 from kugiri import InputError, KugiriError, KugiriWarning, ModelError, Segment
-from kugiri.training.data import prepare
+from kugiri.training.data import Data, prepare
 
 torch = pytest.importorskip("torch")
 
@@ -89,7 +89,7 @@ def test_a_base_model_keeps_its_weights_and_labels_what_the_data_lacks(trained):
     from kugiri.training.start import start
 
     docs = [replace(doc, tree=()) for doc in treebank(5, seed=4)]
-    begun = start("x", docs, kugiri.training.Settings(base=str(trained[0])))
+    begun = start("x", Data(docs, []), kugiri.training.Settings(base=str(trained[0])))
     analyse = Analyser(begun.config, Splitter(begun.tokenizer), TorchStages(begun.network.eval()))
     for doc in begun.docs:
         again = analyse(replace(doc, tree=(), given=("segments",)))
@@ -100,7 +100,7 @@ def test_a_base_model_keeps_its_weights_and_labels_what_the_data_lacks(trained):
 def test_another_scheme_replaces_the_labels(trained):
     from kugiri.training.start import start
 
-    begun = start("x", treebank(20), kugiri.training.Settings(base=str(trained[0])))
+    begun = start("x", Data(treebank(20), []), kugiri.training.Settings(base=str(trained[0])))
     assert {name for _, name in begun.config.relations} == {*LINKS.values(), "joint"}
 
 

@@ -21,7 +21,7 @@ from kugiri.clinical.labels import FLAGS
 from kugiri.document import Document
 from kugiri.errors import InputError, KugiriError, ModelError
 from kugiri.scoring import score
-from kugiri.training.loop import has_bf16
+from kugiri.training.devices import has_bf16
 
 Report = Callable[[int, Mapping[str, float]], object]
 """Told of each epoch's number and its dev scores."""

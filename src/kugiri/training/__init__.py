@@ -23,6 +23,7 @@ def train(
     folder: str | os.PathLike[str],
     *,
     dev: Iterable[Document] | None = None,
+    pretrain: Iterable[Document] | None = None,
     relation_map: str | os.PathLike[str] | None = None,
     about: Mapping[str, str] | None = None,
     report: "Callable[[Progress], None] | None" = None,
@@ -30,10 +31,11 @@ def train(
 ) -> "Model":
     """Train on annotated documents, write a model folder, and return the model loaded from it.
 
-    `dev` chooses the best epoch; by default a tenth of `docs` is held out for that. `about` adds
-    sections to the model's card, by title. `report` is called after each step. The other keywords
-    are the fields of `Settings`, of which `encoder` or `base` is required. After an interruption,
-    the same call goes on from the checkpoint in `folder`.
+    `dev` chooses the best epoch; by default a tenth of `docs` is held out for that. `pretrain` is
+    learnt before `docs`; it is read once, and not held in memory. `about` adds sections to the
+    model's card, by title. `report` is called after each step. The other keywords are the fields of
+    `Settings`, of which `encoder` or `base` is required. After an interruption, the same call goes
+    on from the checkpoint in `folder`.
     """
     for name in "encoder", "base":
         if settings.get(name) is not None:
@@ -45,7 +47,7 @@ def train(
                 f"training needs {module}. Install Kugiri with its train extra: in a clone, "
                 'pip install ".[train]"'
             )
-    data = prepare(docs, dev, relation_map, chosen.seed)
+    data = prepare(docs, dev, relation_map, chosen.seed, pretrain)
     from kugiri.training.run import run
 
     return run(data, Path(folder), chosen, about or {}, report or (lambda progress: None))

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import PackedSequence, pack_sequence
 
 from kugiri.runtime import features
 from kugiri.runtime.config import ModelConfig
@@ -41,10 +42,12 @@ class Encoder(nn.Module):
         self.dropout = nn.Dropout(0.1)
         self.boundary = nn.Linear(256, 3)
 
-    def forward(self, ids: Tensor, layout: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, ids: Tensor, layout: Tensor, mask: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         # ids [windows, length] -> vectors [windows, length, hidden], logits [windows, length, 3]
         embedded = self.transformer.get_input_embeddings()(ids) + self.layout_in(layout)
-        vectors = self.transformer(inputs_embeds=embedded).last_hidden_state
+        vectors = self.transformer(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
         left = functional.pad(vectors, (0, 0, 1, 0))[:, :-1]
         pairs = self.pair(torch.cat([left, vectors], dim=-1)) + self.layout_out(layout)
         return vectors, self.boundary(self.dropout(functional.gelu(pairs)))
@@ -83,15 +86,29 @@ class Context(nn.Module):
             segments = segments + layer(self.dropout(segments).unsqueeze(1))[0].squeeze(1)
         return segments
 
+    def of_texts(self, segments: Tensor, lengths: list[int]) -> Tensor:
+        """The same for several texts in a row, each on its own."""
+        if not segments.is_cuda:
+            return torch.cat([self(text) for text in torch.split(segments, lengths)])
+        texts = torch.split(torch.arange(len(segments)), lengths)
+        packed = pack_sequence(list(texts), enforce_sorted=False)
+        order = packed.data.to(segments.device)
+        rows = _rows(segments, order).float()
+        # Autocast would run cuDNN's LSTM in fp16, whose small gradients vanish.
+        with torch.autocast("cuda", enabled=False):
+            for layer in self.layers:
+                rows = rows + layer(PackedSequence(self.dropout(rows), packed.batch_sizes))[0].data
+        return _rows(rows, order.argsort())
+
 
 class SpanTables(nn.Module):
     """All that a `SpanScorer` needs of each segment, so that a candidate costs a few additions."""
 
-    def __init__(self, width: int, hidden: int) -> None:
+    def __init__(self, width: int, hidden: int, places: int = 4) -> None:
         super().__init__()
         self.hidden = hidden
         self.dropout = nn.Dropout(_DROPOUT)
-        self.ends = nn.Linear(width, 4 * hidden)
+        self.ends = nn.Linear(width, places * hidden)
         self.values = nn.Linear(width, 2 * hidden)
         self.gates = nn.Linear(width, 2 * _GATES)
 
@@ -101,17 +118,21 @@ class SpanTables(nn.Module):
         gates = self.gates(segments).float().sigmoid() + 0.02
         values = self.values(segments).unflatten(1, (2 * _GATES, -1)) * gates.unsqueeze(2)
         return (
-            self.ends(segments).reshape(-1, self.hidden),  # 4 rows a segment, one for each end
+            self.ends(segments).float().reshape(-1, self.hidden),  # a row for each of the places
             _prefix_sums(values).reshape(-1, _GATES, self.hidden // _GATES),  # 2 rows, by half
             _prefix_sums(gates).reshape(-1, _GATES, 1),
         )
 
 
 class SpanScorer(nn.Module):
-    """An MLP over a split span: the end segments, the gated mean and the layout of each half."""
+    """An MLP over a split span: the end segments, the gated mean and the layout of each half.
 
-    def __init__(self, hidden: int, outputs: int) -> None:
+    A fifth place is the segment after the span: the front of a shift-reduce parser's queue.
+    """
+
+    def __init__(self, hidden: int, outputs: int, places: int = 4) -> None:
         super().__init__()
+        self.places = places
         self.features = Features(features.SPLIT_FEATURES, features.VALUES, hidden)
         self.likeness = nn.Parameter(torch.full((hidden,), 0.5))
         self.dropout = nn.Dropout(_DROPOUT)
@@ -128,8 +149,8 @@ class SpanScorer(nn.Module):
 
         left, right = mean(2 * start, 2 * split), mean(2 * split + 1, 2 * end + 1)
         hidden = left + right + self.likeness * left * right + self.features(layout)
-        for place, segment in enumerate((start, split - 1, split, end - 1)):
-            hidden = hidden + _rows(ends, 4 * segment + place)
+        for place, segment in enumerate((start, split - 1, split, end - 1, end)[: self.places]):
+            hidden = hidden + _rows(ends, self.places * segment + place)
         scores: Tensor = self.output(self.dropout(functional.gelu(hidden)))
         return scores
 
@@ -138,6 +159,7 @@ class Network(nn.ModuleDict):
     """The stages of one model, under the names that `runtime.analysis` calls them by."""
 
     encoder: Encoder
+    context: Context
 
     def __init__(self, transformer: Any, config: ModelConfig) -> None:
         width = config.width
@@ -148,9 +170,10 @@ class Network(nn.ModuleDict):
         }
         if config.relations:
             narrow = width // 3 * 2 // _GATES * _GATES
+            places = 5 if config.decoder == "shift-reduce" else 4
             stages |= {
-                "split_tables": SpanTables(width, narrow),
-                "splits": SpanScorer(narrow, 1),
+                "split_tables": SpanTables(width, narrow, places),
+                "splits": SpanScorer(narrow, 1, places),
                 "label_tables": SpanTables(width, width),
                 "labels": SpanScorer(width, len(config.relations)),
             }
@@ -163,7 +186,10 @@ class Network(nn.ModuleDict):
 
 
 def _prefix_sums(rows: Tensor) -> Tensor:
-    return functional.pad(rows.float().cumsum(0), (0, 0) * (rows.dim() - 1) + (1, 0))
+    rows = rows.float()
+    # A GPU scans only the last axis in parallel.
+    sums = rows.movedim(0, -1).cumsum(-1).movedim(-1, 0) if rows.is_cuda else rows.cumsum(0)
+    return functional.pad(sums, (0, 0) * (rows.dim() - 1) + (1, 0))
 
 
 def _rows(table: Tensor, indices: Tensor) -> Tensor:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kugiri.runtime.arrays import Floats
 from kugiri.runtime.windows import Windows
+from kugiri.training.devices import has_bf16
 from kugiri.training.network import Network
 
 _BATCH = 16
@@ -16,13 +17,14 @@ _BATCH = 16
 
 @dataclass(frozen=True)
 class TorchStages:
-    """Implements `runtime.stages.Stages`."""
+    """Implements `runtime.stages.Stages`. Each stage runs on the device that its weights are on."""
 
     network: Network
 
     def run(self, stage: str, *inputs: NDArray[Any]) -> list[Floats]:
-        device = self.network.encoder.pair.weight.device
-        with torch.no_grad():
+        device = next(self.network[stage].parameters()).device
+        fast = stage == "encoder" and has_bf16(device)
+        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=fast):
             outputs = self.network[stage](*(torch.as_tensor(x, device=device) for x in inputs))
         if isinstance(outputs, torch.Tensor):
             outputs = [outputs]

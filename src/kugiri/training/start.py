@@ -14,6 +14,7 @@ from kugiri.runtime import folder
 from kugiri.runtime.config import ModelConfig
 from kugiri.runtime.model import load
 from kugiri.runtime.scripts import scripts_of
+from kugiri.training.data import Data, census
 from kugiri.training.encoders import pretrained
 from kugiri.training.export import load_network
 from kugiri.training.network import Network
@@ -30,16 +31,19 @@ class Start:
     docs: list[Document]
 
 
-def start(name: str, docs: list[Document], settings: Settings) -> Start:
-    """A network with an output for each label of `docs`."""
+def start(name: str, data: Data, settings: Settings) -> Start:
+    """A network with an output for each label of the data."""
+    docs, gold, silver = data.train, census(data.train), data.silver_census
     config = ModelConfig(
         name=name,
         encoder="",
         scripts=scripts_of(doc.text for doc in docs),
-        relations=tuple(sorted({(n.nuclearity, n.label) for doc in docs for n in doc.tree})),
-        roles=tuple(sorted({s.role for doc in docs for s in doc.segments if s.role})),
+        relations=tuple(sorted(gold.relations | silver.relations)),
+        roles=tuple(sorted(gold.roles | silver.roles)),
         finds_sentences=any(doc.sentences for doc in docs),
         width=settings.width,
+        decoder=settings.decoder or "top-down",
+        adapter=settings.lora if settings.adapter else None,
     )
     if settings.base:
         return _from_base(settings.base, config, docs)
@@ -67,7 +71,9 @@ def _from_base(base: str, ours: ModelConfig, docs: list[Document]) -> Start:
     keep_roles = _same_scheme(ours.roles, old.roles)
     config = structs.replace(
         old,
+        format_version=ours.format_version,
         name=ours.name,
+        adapter=None,
         scripts=tuple(sorted({*old.scripts, *ours.scripts})),
         relations=tuple(sorted({*ours.relations, *(old.relations if keep_relations else ())})),
         roles=tuple(sorted({*ours.roles, *(old.roles if keep_roles else ())})),
