@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +16,21 @@ def train_once(docs: Sequence[kugiri.Document], folder: Path, **options: Any) ->
     """`kugiri.train`, or the model that an earlier call finished."""
     if (folder / CONFIG).exists() and not (folder / CHECKPOINT).exists():
         return kugiri.load(folder)
+    return kugiri.train(docs, folder, report=reporter(folder), **options)
+
+
+def reporter(folder: Path) -> Callable[[Progress], None]:
+    """Prints the progress of the run in `folder`."""
     start = time.monotonic()
 
     def report(at: Progress) -> None:
-        if at.dev or at.step % 50 == 0:
+        if at.dev or at.step % 100 == 0:
             dev = "".join(f", dev {name} {value:.1f}" for name, value in (at.dev or {}).items())
+            step = f"{'pre-training ' * at.pretraining}step {at.step}/{at.steps}"
             minutes = (time.monotonic() - start) / 60
-            print(f"{folder.name}: {minutes:.1f} min, step {at.step}/{at.steps}{dev}", flush=True)
+            print(f"{folder.name}: {minutes:.2f} min, {step}, loss {at.loss:.2f}{dev}", flush=True)
 
-    return kugiri.train(docs, folder, report=report, **options)
+    return report
 
 
 def read_about(name: str) -> dict[str, str]:

@@ -1,0 +1,63 @@
+"""The arms of the silver data experiment: one student, pre-trained in different ways."""
+
+import json
+import time
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from silver import read_silver
+from steps import reporter
+from treebank import Treebank
+
+import kugiri
+from kugiri.training import Settings
+from kugiri.training.data import prepare
+from kugiri.training.learning import learn
+
+STUDENT = {"encoder": "intfloat/e5-small-v2", "layers": 8}
+_SCHEDULE = {"epochs": 10, "batch": 4, "encoder_rate": 2e-4, "head_rate": 1e-3}
+_PRETRAINING = {"pretrain_epochs": 3, "pretrain_batch": 16, "pretrain_rate": 4e-4}
+# Without pre-training, the student needs more steps on the gold trees.
+_GOLD_ALONE = {"epochs": 12, "batch": 2}
+
+
+@dataclass(frozen=True)
+class Arm:
+    silver: str | None = None
+    every: int = 1
+    """The arm's silver data comes from one in this many documents of the raw text."""
+    decoder: str = "top-down"
+
+
+ARMS = {
+    "none": Arm(),
+    "shift-reduce": Arm(decoder="shift-reduce"),
+    **{kind: Arm(kind) for kind in ("dt", "adt", "ast", "ensemble")},
+    **{f"{kind}-{every}": Arm(kind, every) for kind in ("dt", "ast") for every in (4, 16)},
+}
+
+
+def run_arm(name: str, gold: Treebank, runs: Path) -> None:
+    """Train, and write the student's trees of dev and test, and the size and time of the run."""
+    arm, target = ARMS[name], runs / "experiment" / name
+    if (target / "run.json").exists():
+        return
+    silver = read_silver(runs / "silver", arm.silver, arm.every) if arm.silver else iter(())
+    first = next(silver, None)
+    data = prepare(gold.train, gold.dev, None, 0, chain([first], silver) if first else None)
+    # The whole trees that teachers agree on may be too few to count as pre-training.
+    alone = _GOLD_ALONE if arm.silver in (None, "adt") else {}
+    settings = Settings(**STUDENT, **_SCHEDULE | alone, **_PRETRAINING, decoder=arm.decoder)
+    start = time.monotonic()
+    analyse = learn(data, target, settings, reporter(target)).analyser()
+    seconds = round(time.monotonic() - start)
+    for part in "dev", "test":
+        docs = [replace(doc, tree=(), sentences=()) for doc in getattr(gold, part)]
+        given = (analyse(replace(doc, given=("segments",))) for doc in docs)
+        kugiri.write(given, target / f"{part}-edus.jsonl")
+        raw = (analyse(kugiri.Document(doc.text, doc.id)) for doc in docs)
+        kugiri.write(raw, target / f"{part}-text.jsonl")
+    size = data.silver_census
+    run = {"documents": size.documents, "nodes": size.nodes, "seconds": seconds}
+    (target / "run.json").write_text(json.dumps(run), encoding="utf-8")
