@@ -47,7 +47,7 @@ def train_teacher(gold: Treebank, runs: Path, number: int) -> Path:
 
 
 def parse_texts(teachers: Sequence[Path], texts: Path, target: Path, workers: int) -> None:
-    """Cut the texts once, with the first teacher, and write each teacher's trees and the ensemble's.
+    """Cut the texts with the first teacher, and write each teacher's trees and the ensemble's.
 
     Each shard of the texts gets a folder, which appears only when it is whole.
     """
@@ -96,7 +96,7 @@ def _parse_shard(teachers: tuple[Path, ...], shard: tuple[Path, list[kugiri.Docu
 
 @cache
 def ensemble_of(teachers: tuple[Path, ...]) -> Analyser:
-    """The teachers in torch. Only the encoders use a GPU: the small calls of a parse would queue."""
+    """The teachers in torch. Only the encoders use a GPU, where a parse's small calls queue."""
     members = []
     for teacher in teachers:
         config = folder.read_config(teacher)

@@ -47,7 +47,7 @@ class Batch:
     inputs: options.Inputs = None
     output: options.Output = None
     to: options.To = None
-    model: options.ModelName = ""
+    model: options.ModelNames = field(default_factory=list)
     from_: options.From = None
     encoding: options.Encoding = "utf-8"
     text_column: options.TextColumn = None
@@ -73,12 +73,12 @@ class Batch:
             return 1
         return max(1, cores() // self.workers) if self.workers > 1 else None
 
-    def load(self, needs: Literal["trees", "roles"] | None = None) -> "Model":
+    def load(self, needs: Literal["trees", "roles"] | None = None, **decoding: bool) -> "Model":
         """The model of `--model`, which must be able to give what the command `needs`."""
         from kugiri.runtime import folder
         from kugiri.runtime.model import load
 
-        model = load(self.model, device=self.device, threads=self.threads)
+        model = load(self.model, device=self.device, threads=self.threads, **decoding)
         if needs and not getattr(model.config, _NEEDS[needs][0]):
             labels, what = _NEEDS[needs]
             fit = [n for n, p in folder.shipped().items() if getattr(folder.read_config(p), labels)]
@@ -185,7 +185,7 @@ def batch_command(*, model: str | None) -> Callable[[Callable[..., None]], Calla
 
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
         shared = dict(inspect.signature(Batch).parameters)
-        shared["model"] = shared["model"].replace(default=model)
+        shared["model"] = shared["model"].replace(default=[model])
         shared = {name: p for name, p in shared.items() if model or name not in _MODEL_OPTIONS}
         _, *own = inspect.signature(function, eval_str=True).parameters.values()
 

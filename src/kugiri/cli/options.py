@@ -53,8 +53,14 @@ Resume = Annotated[
     bool,
     Option("--resume/--restart", help="Go on from an interrupted run to the same -o, or drop it."),
 ]
-ModelName = Annotated[
-    str, Option("--model", "-m", metavar="NAME", help="A shipped model's name, or a model folder.")
+ModelNames = Annotated[
+    list[str],
+    Option(
+        "--model",
+        "-m",
+        metavar="NAME",
+        help="A shipped model's name, or a model folder. Repeat it for an ensemble.",
+    ),
 ]
 Device = Annotated[str, Option(metavar="NAME", help="cpu or cuda.")]
 Workers = Annotated[

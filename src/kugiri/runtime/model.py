@@ -1,10 +1,11 @@
 """A loaded model: the public way to analyse text."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
+from os import PathLike
 from pathlib import Path
 
 from kugiri import baselines
@@ -15,6 +16,7 @@ from kugiri.runtime.analysis import Analyser
 from kugiri.runtime.config import ModelConfig
 from kugiri.runtime.cores import default_threads
 from kugiri.runtime.graphs import Graphs
+from kugiri.runtime.parsing import Decoding
 from kugiri.runtime.scripts import unreadable_script
 from kugiri.runtime.subwords import Splitter
 from kugiri.validation import validate
@@ -23,29 +25,63 @@ MAX_CHARACTERS = 10_000_000
 """The longest text of one document: three long novels."""
 
 
-def load(name: str | Path = "en", *, device: str = "cpu", threads: int | None = None) -> "Model":
+def load(
+    name: str | Path | Sequence[str | Path] = "en",
+    *,
+    device: str = "cpu",
+    threads: int | None = None,
+    hard_boundaries: bool = False,
+    alternatives: bool = False,
+) -> "Model":
     """Load a shipped model by name, a model folder, or one of `kugiri.baselines`.
 
+    A list of models is an ensemble: the first segments, and their probabilities are averaged.
     `device` is "cpu" or "cuda". `threads` is how many cores to use: by default all, up to eight.
+    `hard_boundaries` makes every sentence and paragraph a subtree. With `alternatives`, each node
+    lists its likely splits and labels.
     """
-    if baselines.is_baseline(name):
-        return baselines.load(name, device=device, threads=threads)
-    return Model(name, device, threads)
+    names = (name,) if isinstance(name, str | PathLike) else tuple(name)
+    decoding = Decoding(hard_boundaries, alternatives)
+    if not names:
+        raise ModelError("An ensemble needs at least one model.")
+    for one in filter(baselines.is_baseline, names):
+        if len(names) > 1 or decoding != Decoding():
+            raise ModelError(
+                f"{one} is a baseline, which joins no ensemble and has no decoding options. "
+                "Use it alone."
+            )
+        return baselines.load(one, device=device, threads=threads)
+    return Model(names, device, threads, decoding)
 
 
 class Model:
-    """Analyses texts. One model may be shared between threads, and pickles by reference."""
+    """Analyses texts. One model may be shared between threads, and pickles by reference.
 
-    def __init__(self, name: str | Path, device: str, threads: int | None) -> None:
+    `folder` and `config` are those of an ensemble's first model.
+    """
+
+    def __init__(
+        self, names: Sequence[str | Path], device: str, threads: int | None, decoding: Decoding
+    ) -> None:
         if threads is not None and threads < 1:
             raise ModelError("A model needs at least one thread.")
-        self.folder = folder.locate(name)
-        self.config: ModelConfig = folder.read_config(self.folder)
+        self._folders = [folder.locate(name) for name in names]
+        configs = [folder.read_config(path) for path in self._folders]
+        self.folder, self.config = self._folders[0], configs[0]
+        _check_alike(names, configs)
         # A shipped model is found by name, as another machine installs it elsewhere.
-        self._reference = (name if name in folder.shipped() else self.folder, device, threads)
+        places = tuple(n if n in folder.shipped() else Path(n).resolve() for n in names)
+        self._reference = (places, device, threads, decoding)
         self._threads = threads or default_threads()
-        graphs = Graphs(self.folder, self.config, device, self._threads)
-        self._analyse = Analyser(self.config, Splitter(folder.read_tokenizer(self.folder)), graphs)
+        first, *others = (
+            Analyser(
+                config,
+                Splitter(folder.read_tokenizer(path)),
+                Graphs(path, config, device, self._threads),
+            )
+            for path, config in zip(self._folders, configs, strict=True)
+        )
+        self._analyse = replace(first, others=tuple(others), decoding=decoding)
 
     def __call__(
         self, text: str | Document, *, keep_segments: bool = False, keep_sentences: bool = False
@@ -81,7 +117,7 @@ class Model:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the model's files."""
-        return folder.fingerprint(self.folder)
+        return "+".join(map(folder.fingerprint, self._folders))
 
     def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[object, ...]]:
         return _unpickle, (*self._reference, self.fingerprint)
@@ -135,6 +171,21 @@ class Model:
         return doc
 
 
+def _check_alike(names: Sequence[str | Path], configs: Sequence[ModelConfig]) -> None:
+    first = configs[0]
+    for name, config in zip(names, configs, strict=True):
+        if (config.relations, config.roles) != (first.relations, first.roles):
+            difference = "labels"
+        elif config.decoder != first.decoder:
+            difference = "decoders"
+        else:
+            continue
+        raise ModelError(
+            f"{names[0]} and {name} have different {difference}, so they cannot be an ensemble. "
+            "Run each alone, and compare their trees with `kugiri agree`."
+        )
+
+
 def _advice(script: str) -> str:
     for name, path in folder.shipped().items():
         if script in folder.read_config(path).scripts:
@@ -143,11 +194,18 @@ def _advice(script: str) -> str:
 
 
 @lru_cache(maxsize=4)
-def _unpickle(name: str | Path, device: str, threads: int | None, fingerprint: str) -> Model:
+def _unpickle(
+    names: tuple[str | Path, ...],
+    device: str,
+    threads: int | None,
+    decoding: Decoding,
+    fingerprint: str,
+) -> Model:
     """A worker loads each model once, however many tasks bring it."""
-    model = Model(name, device, threads)
+    model = Model(names, device, threads, decoding)
     if model.fingerprint != fingerprint:
         raise ModelError(
-            f"The model {name} here is not the one that was sent. Install the same one everywhere."
+            f"The model {model.config.name} here is not the one that was sent. Install the same "
+            "one everywhere."
         )
     return model

@@ -50,7 +50,7 @@ def command(
     }
     filtered = conditions or (probable, negated) != (None, None)
     # The splitters among the baselines give segments without roles.
-    model = batch.load(None if baselines.is_baseline(batch.model) and not filtered else "roles")
+    model = batch.load(None if baselines.is_baseline(batch.model[0]) and not filtered else "roles")
     work: Callable[[Document], Document | None]
     work = analyse = partial(model, keep_segments=keep_segments, keep_sentences=keep_sentences)
     if filtered:

@@ -27,6 +27,10 @@ def command(
         list[str] | None,
         Option(metavar="INPUT", help="Chooses the best epoch. By default a tenth of the inputs."),
     ] = None,
+    pretrain: Annotated[
+        list[str] | None,
+        Option(metavar="INPUT", help="Silver trees or forests to learn first, of any size."),
+    ] = None,
     model: Annotated[
         str | None,
         Option("--model", "-m", metavar="NAME", help="A shipped model or a folder, to fine-tune."),
@@ -41,13 +45,27 @@ def command(
     lora: Annotated[
         int | None, Option(metavar="RANK", help="Train adapters, not the whole encoder.")
     ] = None,
+    adapter: Annotated[
+        bool, Option("--adapter", help="With --lora, store only the adapters and the heads.")
+    ] = False,
+    decoder: Annotated[
+        str | None, Option(metavar="top-down|shift-reduce", help="By default top-down.")
+    ] = None,
     relation_map: Annotated[
         str | None,
         Option(metavar="gum|rst-dt|FILE", help="Learn classes of relations, as in `kugiri score`."),
     ] = None,
     epochs: int = 10,
+    batch: Annotated[
+        int | None, Option(metavar="N", help="The documents of a step. By default about a page.")
+    ] = None,
     encoder_rate: Annotated[float | None, Option(help="The encoder's peak learning rate.")] = None,
     head_rate: Annotated[float | None, Option(help="That of the rest.")] = None,
+    pretrain_epochs: int = 5,
+    pretrain_batch: Annotated[
+        int | None, Option(metavar="N", help="As --batch. On a GPU, try 16.")
+    ] = None,
+    pretrain_rate: Annotated[float | None, Option(help="As --encoder-rate.")] = None,
     dropped_subwords: Annotated[float, Option(help="The share hidden at each step.")] = 0.0,
     width: Annotated[int, Option(help="The size of a segment's vector.")] = 384,
     seed: int = 0,
@@ -64,15 +82,15 @@ def command(
     A .txt beside a tree file gives its text as people wrote it. After an interruption, the same
     command goes on from the last checkpoint.
     """
-    from kugiri.formats import read
+    from kugiri.formats import stream
     from kugiri.training import train
 
     if (model is None) == (encoder is None):
         raise KugiriError("give either --model, to fine-tune, or --encoder, to start afresh.")
-    shared.protect([*inputs, *(dev or [])], output)
+    shared.protect([*inputs, *(dev or []), *(pretrain or [])], output)
 
-    def documents(paths: list[str]) -> list[Document]:
-        return read(
+    def documents(paths: list[str]) -> Iterator[Document]:
+        return stream(
             paths,
             format=from_,
             encoding=encoding,
@@ -86,13 +104,20 @@ def command(
             documents(inputs),
             output,
             dev=documents(dev) if dev else None,
+            pretrain=documents(pretrain) if pretrain else None,
             relation_map=relation_map,
             report=report,
             base=model,
             encoder=encoder,
             layers=layers,
             lora=lora,
+            adapter=adapter,
+            decoder=decoder,
             epochs=epochs,
+            batch=batch,
+            pretrain_epochs=pretrain_epochs,
+            pretrain_batch=pretrain_batch,
+            pretrain_rate=pretrain_rate,
             encoder_rate=encoder_rate,
             head_rate=head_rate,
             dropped_subwords=dropped_subwords,
@@ -116,10 +141,11 @@ def _progress() -> "Iterator[Callable[[Progress], None]]":
         task = bar.add_task("loading", total=None)
 
         def report(at: "Progress") -> None:
-            done = at.step == at.steps
-            doing = "exporting" if done else f"epoch {at.epoch}, loss {at.loss:.2f}"
+            epoch = f"{'pre-training ' * at.pretraining}epoch {at.epoch}"
+            done = at.step == at.steps and not at.pretraining
+            doing = "exporting" if done else f"{epoch}, loss {at.loss:.2f}"
             bar.update(task, completed=at.step, total=at.steps, description=doing)
             if at.dev:
-                say(f"epoch {at.epoch}, dev: {_figures(at.dev)}")
+                say(f"{epoch}, dev: {_figures(at.dev)}")
 
         yield report
