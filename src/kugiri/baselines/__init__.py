@@ -1,7 +1,8 @@
-"""The systems of Ando et al. (2020), behind the same call as a model.
+"""Systems to compare with, behind the same call as a model.
 
-`punct` and `punct-verb` are rules, and load by name. SEGBOT and the one-segment classifier are
-trained with `kugiri.baselines.training`, and load from the folder that it writes.
+Those of Ando et al. (2020) are for clinical notes. `punct` and `punct-verb` are rules, and load by
+name. SEGBOT and the one-segment classifier are trained with `kugiri.baselines.training`, and load
+from the folder that it writes. So does the RST parser of `kugiri.baselines.two_stage`.
 """
 
 from pathlib import Path
@@ -22,7 +23,12 @@ def is_baseline(name: str | Path) -> bool:
 
 
 def load(name: str | Path, *, device: str = "cpu", threads: int | None = None) -> "Model":
-    """A baseline, by name or folder. `threads` sets torch's threads, for the whole process."""
+    """A baseline, by name or folder. Where torch runs it, `threads` is for the whole process."""
+    from kugiri.baselines import config
     from kugiri.baselines.system import Baseline
 
+    if name not in NAMES and isinstance(stored := config.read(Path(name)), config.TwoStageConfig):
+        from kugiri.baselines.two_stage.model import TwoStage
+
+        return TwoStage(Path(name), stored, device, threads)
     return Baseline(name, device, threads)

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from kugiri.baselines import CONFIG, NAMES
-from kugiri.errors import ModelError
+from kugiri.errors import KugiriError, ModelError
 from kugiri.runtime.folder import damaged
 
 
@@ -44,7 +44,30 @@ class ClassifierConfig(_Stored, frozen=True, tag="classifier"):
     full_width: bool = False
 
 
-def read(folder: Path) -> SegbotConfig | ClassifierConfig:
+class SvmSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How the two-stage parser's SVMs are fitted."""
+
+    cost: float
+    feature_share: float
+    seed: int
+
+
+class TwoStageConfig(_Stored, frozen=True, tag="two-stage"):
+    """The two-stage parser's labels, segmenter and provenance."""
+
+    scripts: tuple[str, ...]
+    relations: tuple[tuple[str, str], ...]
+    """The (nuclearity, relation) pairs that it gives nodes."""
+    segmenter: str
+    """What finds the EDUs and sentences that are not given: a model's name, or a subfolder."""
+    settings: SvmSettings
+    scores: dict[str, dict[str, float]] = {}
+
+
+Config = SegbotConfig | ClassifierConfig | TwoStageConfig
+
+
+def read(folder: Path) -> Config:
     """A folder's configuration."""
     if not (folder / CONFIG).is_file():
         raise ModelError(
@@ -53,8 +76,7 @@ def read(folder: Path) -> SegbotConfig | ClassifierConfig:
         )
     try:
         data = (folder / CONFIG).read_bytes()
-        config: SegbotConfig | ClassifierConfig
-        config = msgspec.json.decode(data, type=SegbotConfig | ClassifierConfig)
+        config: Config = msgspec.json.decode(data, type=Config)
     except (OSError, msgspec.DecodeError) as error:
         raise damaged(folder / CONFIG, error) from error
     if config.format_version > 1:
@@ -62,7 +84,13 @@ def read(folder: Path) -> SegbotConfig | ClassifierConfig:
     return config
 
 
-def write(config: SegbotConfig | ClassifierConfig, folder: Path) -> None:
+def check_new(folder: Path) -> None:
+    """Refuse to train into a folder that holds anything."""
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        raise KugiriError(f"{folder} is not empty. Give a new folder.")
+
+
+def write(config: Config, folder: Path) -> None:
     """Write this last: it is what marks a folder as whole."""
     (folder / CONFIG).write_bytes(msgspec.json.encode(config))
 

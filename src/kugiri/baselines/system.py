@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Lock
 
 from kugiri.baselines import NAMES, config, rules
-from kugiri.baselines.config import ClassifierConfig, Dictionaries, require
+from kugiri.baselines.config import ClassifierConfig, Dictionaries, SegbotConfig, require
 from kugiri.baselines.mecab import Mecab
 from kugiri.baselines.sentences import Split, segmented
 from kugiri.document import Document
@@ -73,13 +73,14 @@ class Baseline(Model):
             raise ModelError(f"There is no device {device!r} here. Use cpu.")
         if threads:
             torch.set_num_threads(threads)
-        if not isinstance(stored, ClassifierConfig):
+        if isinstance(stored, SegbotConfig):
             from kugiri.baselines.segbot import Segbot
 
             self._split = Segbot.load(stored, self.folder, device).split
             return
         from kugiri.baselines.classifier import Classifier
 
+        assert isinstance(stored, ClassifierConfig)
         splitter = stored.splitter if stored.splitter in NAMES else self.folder / stored.splitter
         self._split = Baseline(splitter, device, threads)._split
         self._label = Classifier(stored, self.folder).to(device).eval().label

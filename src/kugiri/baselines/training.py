@@ -98,7 +98,7 @@ def train_classifier(
     from kugiri.baselines.classifier import Classifier
 
     folder = _checked(train, dev, Path(folder), labelled=True)
-    if load(splitter).config.roles:
+    if (given := load(splitter).config).roles or given.relations:
         raise ModelError(f"{splitter} is no splitter. Give {', '.join(NAMES)} or a SEGBOT folder.")
     tasks = ("role", *FLAGS)
     stored = ClassifierConfig(
@@ -141,8 +141,7 @@ def train_classifier(
 def _checked(
     train: Sequence[Document], dev: Sequence[Document], folder: Path, labelled: bool
 ) -> Path:
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
-        raise KugiriError(f"{folder} is not empty. Give a new folder.")
+    config.check_new(folder)
     for name, docs in {"training": train, "dev": dev}.items():
         for doc in docs:
             if doc.text.strip() and not doc.segments:
