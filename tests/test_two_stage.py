@@ -122,7 +122,7 @@ def test_seeds_make_teachers_that_agree_in_part(tmp_path):
         for doc in TRAIN
     ]
     one, again, other = (
-        train_two_stage(noisy, tmp_path / name, seed=seed)
+        train_two_stage(noisy, tmp_path / name, seed=seed, feature_share=0.7)
         for name, seed in {"one": 1, "again": 1, "other": 2}.items()
     )
     docs = treebank(40, seed=2)

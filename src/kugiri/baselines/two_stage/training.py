@@ -30,7 +30,7 @@ def train_two_stage(
     relation_map: str | PathLike[str] | None = None,
     segmenter: str | PathLike[str] = "en",
     cost: float = 0.005,
-    feature_share: float = 0.9,
+    feature_share: float = 0.95,
     seed: int = 0,
     device: str = "cpu",
 ) -> Model:

@@ -73,7 +73,7 @@ def command(
         float | None,
         Option(
             metavar="SHARE",
-            help="Two-stage: the share of features that --seed draws.  [default: 0.9]",
+            help="Two-stage: the share of features that --seed draws.  [default: 0.95]",
         ),
     ] = None,
     seed: int = 0,
