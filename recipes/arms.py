@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -52,12 +53,19 @@ def run_arm(name: str, gold: Treebank, runs: Path) -> None:
     start = time.monotonic()
     analyse = learn(data, target, settings, reporter(target)).analyser()
     seconds = round(time.monotonic() - start)
-    for part in "dev", "test":
-        docs = [replace(doc, tree=(), sentences=()) for doc in getattr(gold, part)]
-        given = (analyse(replace(doc, given=("segments",))) for doc in docs)
-        kugiri.write(given, target / f"{part}-edus.jsonl")
-        raw = (analyse(kugiri.Document(doc.text, doc.id)) for doc in docs)
-        kugiri.write(raw, target / f"{part}-text.jsonl")
+    write_trees(analyse, gold, target)
     size = data.silver_census
     run = {"documents": size.documents, "nodes": size.nodes, "seconds": seconds}
     (target / "run.json").write_text(json.dumps(run), encoding="utf-8")
+
+
+def write_trees(
+    analyse: Callable[[kugiri.Document], kugiri.Document], gold: Treebank, target: Path
+) -> None:
+    """A system's trees of dev and test, on gold EDUs and from text."""
+    target.mkdir(parents=True, exist_ok=True)
+    for part, docs in ("dev", gold.dev), ("test", gold.test):
+        edus = (replace(doc, tree=(), sentences=(), given=("segments",)) for doc in docs)
+        kugiri.write(map(analyse, edus), target / f"{part}-edus.jsonl")
+        texts = (kugiri.Document(doc.text, doc.id) for doc in docs)
+        kugiri.write(map(analyse, texts), target / f"{part}-text.jsonl")

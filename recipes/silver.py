@@ -37,6 +37,13 @@ KINDS = ("ensemble", "dt", "adt", "ast")
 _SHARD = 25
 
 
+def make(gold: Treebank, texts: Path, runs: Path, workers: int) -> tuple[Path, ...]:
+    """Train the teachers and have them parse the texts into runs/silver. Returns their folders."""
+    teachers = tuple(train_teacher(gold, runs, number) for number in range(len(TEACHERS)))
+    parse_texts(teachers, texts, runs / "silver", workers)
+    return teachers
+
+
 def train_teacher(gold: Treebank, runs: Path, number: int) -> Path:
     """One of `TEACHERS`, as an adapter folder."""
     target = runs / f"teacher-{number}"

@@ -19,13 +19,20 @@ class Treebank:
     is_gum: bool
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def arguments(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument(
-        "treebank", type=Path, help="a checkout of GUM, or a folder with train, dev and test folders"
+        "treebank",
+        type=Path,
+        help="a checkout of GUM, or a folder with train, dev and test folders",
     )
     parser.add_argument("texts", type=Path, help="unlabelled documents: a file or a folder")
     parser.add_argument("runs", type=Path, help="a folder for the results of every stage")
     parser.add_argument("--relation-map", help="learn classes of relations: gum, rst-dt or a file")
+    parser.add_argument("--workers", type=int, default=1, help="processes that parse the texts")
+    return parser
 
 
 def read_treebank(folder: Path, relation_map: str | None = None) -> Treebank:
