@@ -36,7 +36,9 @@ def with_root(doc, **extra):
     return replace(doc, tree=(replace(doc.tree[0], extra=extra), *doc.tree[1:]))
 
 
-def test_a_shift_reduce_parser_learns_from_forests_what_gold_is_too_small_for(encoder, cli, tmp_path):
+def test_a_shift_reduce_parser_learns_from_forests_what_gold_is_too_small_for(
+    encoder, cli, tmp_path
+):
     forests = [replace(doc, tree=doc.tree[1:]) for doc in treebank(80, seed=5)]
     kugiri.write(forests, tmp_path / "silver.jsonl")
     kugiri.write(treebank(6), tmp_path / "gold.jsonl")
