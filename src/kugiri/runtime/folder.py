@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from tokenizers import Tokenizer
@@ -14,8 +15,14 @@ TOKENIZER = "tokenizer.json"
 TRANSFORMER = "transformer.json"
 """The encoder's Hugging Face configuration, which only fine-tuning reads."""
 CARD = "README.md"
+ADAPTER = "adapter.safetensors"
+"""LoRA adapters and heads. An adapter folder has this in place of the graphs."""
+
+EXPORT_VERSION = 1
+"""Raise this when the same adapter would be built into other graphs, so that caches are renewed."""
 
 _SHIPPED = Path(__file__).parent.parent / "models"
+_Fields = TypeVar("_Fields", bound=msgspec.Struct)
 
 
 def shipped() -> dict[str, Path]:
@@ -24,7 +31,20 @@ def shipped() -> dict[str, Path]:
 
 
 def locate(name: str | Path) -> Path:
-    """The folder for a shipped model's name, or for a path."""
+    """A folder that can be run, for a shipped model's name or a path.
+
+    For an adapter folder that is its complete copy in the cache, which the first call builds.
+    """
+    folder = stored(name)
+    if (folder / "encoder.onnx").exists() or not _read(folder, _Header).adapter:
+        return folder
+    from kugiri.runtime.cache import built
+
+    return built(folder)
+
+
+def stored(name: str | Path) -> Path:
+    """The folder as it is stored, for a shipped model's name or a path. Nothing is built."""
     models = shipped()
     if isinstance(name, str) and name in models:
         return models[name]
@@ -38,18 +58,17 @@ def locate(name: str | Path) -> Path:
 
 def damaged(path: Path, cause: object) -> ModelError:
     """The error for a file of a model folder that cannot be read."""
-    return ModelError(f"{path} is missing or damaged; copy or install the model again. ({cause})")
+    remedy = "copy or install the model again"
+    if (path.parent / ADAPTER).exists() and (path.parent / TRANSFORMER).exists():
+        remedy = "delete its folder, and load the adapter to build it again"
+    return ModelError(f"{path} is missing or damaged; {remedy}. ({cause})")
 
 
 def read_config(folder: Path) -> ModelConfig:
     """The folder's configuration."""
-    try:
-        data = (folder / CONFIG).read_bytes()
-        if msgspec.json.decode(data, type=_Version).format_version > FORMAT_VERSION:
-            raise ModelError(f"{folder} was written by a newer Kugiri. Upgrade to read it.")
-        return msgspec.json.decode(data, type=ModelConfig)
-    except (OSError, msgspec.DecodeError) as error:
-        raise damaged(folder / CONFIG, error) from error
+    if _read(folder, _Header).format_version > FORMAT_VERSION:
+        raise ModelError(f"{folder} was written by a newer Kugiri. Upgrade to read it.")
+    return _read(folder, ModelConfig)
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
@@ -61,12 +80,31 @@ def read_tokenizer(folder: Path) -> Tokenizer:
 
 
 def fingerprint(folder: Path) -> str:
-    """A hash of the files that decide a model's output."""
+    """A hash of the files that decide a model's output.
+
+    An adapter folder shares it with every build of it, whose last bits may differ between CPUs.
+    """
     digest = hashlib.sha256()
-    for path in [folder / CONFIG, folder / TOKENIZER, *sorted(folder.glob("*.onnx"))]:
-        digest.update(path.read_bytes())
+    weights = sorted(folder.glob("*.onnx"))
+    if (folder / ADAPTER).exists():
+        digest.update(f"export {EXPORT_VERSION}".encode())
+        weights = [folder / ADAPTER]
+    for path in [folder / CONFIG, folder / TOKENIZER, *weights]:
+        try:
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        except OSError as error:
+            raise damaged(path, error) from error
     return digest.hexdigest()[:16]
 
 
-class _Version(msgspec.Struct):
+class _Header(msgspec.Struct):
     format_version: int
+    adapter: int | None = None
+
+
+def _read(folder: Path, kind: type[_Fields]) -> _Fields:
+    try:
+        return msgspec.json.decode((folder / CONFIG).read_bytes(), type=kind)
+    except (OSError, msgspec.DecodeError) as error:
+        raise damaged(folder / CONFIG, error) from error

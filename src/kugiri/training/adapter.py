@@ -1,17 +1,20 @@
 """LoRA adapters, and a model folder that holds only them and the heads."""
 
+import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
 import peft
-from safetensors.torch import load_file, save_file
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from kugiri.errors import ModelError
+from kugiri.runtime import origin
 from kugiri.runtime.config import ModelConfig
+from kugiri.runtime.folder import ADAPTER, damaged
 from kugiri.training.encoders import pretrained
 from kugiri.training.network import Network
-
-ADAPTER = "adapter.safetensors"
 
 
 def adapt(network: Network, rank: int) -> Callable[[], object]:
@@ -23,19 +26,32 @@ def adapt(network: Network, rank: int) -> Callable[[], object]:
 
 
 def save_adapter(network: Network, target: Path) -> None:
-    """Write the adapters and the heads of an adapted network, in half precision."""
+    """Write an adapted network's adapters and heads in half precision, and which encoder fits."""
     weights = {name: weight.half().contiguous() for name, weight in _own(network).items()}
-    save_file(weights, target / ADAPTER)
+    transformer = network.encoder.transformer
+    metadata = origin.describe(transformer.name_or_path, _digest(transformer))
+    # `save_file` would make a file that only its owner can read.
+    (target / ADAPTER).write_bytes(save(weights, metadata))
 
 
 def load_adapter(source: Path, config: ModelConfig, encoder: str | None = None) -> Network:
     """The whole network of an adapter folder. `encoder` stands in for the one that it names."""
     assert config.adapter
-    transformer, _ = pretrained(encoder or config.encoder, config.training["layers"])
+    encoder = encoder or str(origin.fetch(source, config))
+    transformer, _ = pretrained(encoder, config.training["layers"])
+    if _digest(transformer) != origin.read(source).digest:
+        raise ModelError(
+            f"The weights in {encoder} are not those of {config.encoder} that the model "
+            f"{config.name} was trained on. Set {origin.ENCODER_VARIABLE} to a folder with an "
+            "unchanged copy of that encoder."
+        )
     network = Network(transformer, config)
     merge = adapt(network, config.adapter)
-    stored = load_file(source / ADAPTER)
-    network.load_state_dict({name: stored[name] for name in _own(network)}, strict=False)
+    try:
+        stored = load_file(source / ADAPTER)
+        network.load_state_dict({name: stored[name] for name in _own(network)}, strict=False)
+    except (SafetensorError, KeyError, RuntimeError) as error:
+        raise damaged(source / ADAPTER, "it does not fit the configuration") from error
     merge()
     return network.eval()
 
@@ -43,3 +59,13 @@ def load_adapter(source: Path, config: ModelConfig, encoder: str | None = None) 
 def _own(network: Network) -> dict[str, Tensor]:
     weights = network.state_dict().items()
     return {n: w for n, w in weights if ".lora_" in n or ".transformer." not in n}
+
+
+def _digest(transformer: nn.Module) -> str:
+    """A hash of the pretrained weights. Names and order are left out, as libraries change them."""
+    hashes = [
+        hashlib.sha256(weight.detach().float().cpu().contiguous().numpy().data).digest()
+        for name, weight in transformer.named_parameters()
+        if ".lora_" not in name
+    ]
+    return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()

@@ -27,7 +27,9 @@ _HALVE_FROM = 4096
 
 def save_network(network: Network, target: Path) -> None:
     """Write a graph for each stage, and the transformer's configuration."""
-    network = copy.deepcopy(network).cpu().eval()
+    # The copy's modules are replaced, but no weight is changed, so it can share them.
+    shared = {id(weight): nn.Parameter(weight.detach().cpu()) for weight in network.parameters()}
+    network = copy.deepcopy(network, shared).cpu().eval()
     shape = network.encoder.transformer.config.to_dict()
     shape.pop("_name_or_path", None)
     (target / folder.TRANSFORMER).write_text(json.dumps(shape, indent=2) + "\n", encoding="utf-8")

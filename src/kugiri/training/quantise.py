@@ -5,6 +5,7 @@ turn a graph's weights back into a state dict.
 """
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from typing import Any
 
 import torch
@@ -17,25 +18,55 @@ from kugiri.training.network import Network
 _PLAIN_ATTENTION = {"bert", "camembert", "electra", "roberta", "xlm-roberta"}
 """Encoders whose attention has no bias and no mask of its own."""
 
+_WIDE = 768
+"""Encoders this wide have their outliers evened out, which costs little beside their products."""
+
 
 class Int8Linear(nn.Module):
     """Seven-bit weights, because eight overflow the 16-bit sums of CPUs without VNNI."""
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
-        weight, scale = _quantised(linear.weight, 63)
+        weight, scale = _quantised(weight, 63)
         self.weight = nn.Buffer(weight.T.contiguous())
         self.weight_scale = nn.Buffer(scale[:, 0])
-        self.bias = linear.bias
+        self.bias = bias
 
     def forward(self, inputs: Tensor) -> Tensor:
+        return self._product(inputs, self.bias)
+
+    def _product(self, inputs: Tensor, bias: Tensor | None) -> Tensor:
         return symbolic(
             "com.microsoft::DynamicQuantizeMatMul",
-            (inputs, self.weight, self.weight_scale, None, self.bias),
+            (inputs, self.weight, self.weight_scale, None, bias),
             dtype=inputs.dtype,
             shape=(*inputs.shape[:-1], self.weight.shape[1]),
             version=1,
         )
+
+
+class DampedLinear(Int8Linear):
+    """Shrinks the few channels that are always huge, and grows their weights to match.
+
+    They would otherwise set the one scale that all inputs share. This is SmoothQuant (Xiao et al.,
+    ICML 2023), for those channels only.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, damping: Tensor) -> None:
+        super().__init__(weight / damping, bias)
+        self.weight_damping = nn.Buffer(damping)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self._product(inputs * self.weight_damping, self.bias)
+
+
+class RowScaledLinear(Int8Linear):
+    """Gives each subword its own scale. In a feed-forward layer, a full stop dwarfs the rest."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        peaks = inputs.amax(dim=-1, keepdim=True).clamp(min=1)
+        outputs = self._product(inputs / peaks, None) * peaks
+        return outputs if self.bias is None else outputs + self.bias
 
 
 class Int8Embedding(nn.Module):
@@ -80,12 +111,20 @@ class OnnxLSTM(nn.Module):
 def prepare(network: Network) -> None:
     """Swap the stand-ins in. The network can then be exported, but no longer run."""
     transformer = network.encoder.transformer
+    hidden = transformer.config.hidden_size
+    dampings = _dampings(network) if hidden >= _WIDE else {}
     transformer.set_input_embeddings(Int8Embedding(transformer.get_input_embeddings()))
     for name, module in list(network.named_modules()):
         if isinstance(module, nn.LSTM):
             network.set_submodule(name, OnnxLSTM(module))
         elif isinstance(module, nn.Linear) and name.startswith("encoder.transformer."):
-            network.set_submodule(name, Int8Linear(module))
+            weights = module.weight.detach(), module.bias
+            if hidden >= _WIDE and module.in_features > hidden:
+                network.set_submodule(name, RowScaledLinear(*weights))
+            elif module in dampings:
+                network.set_submodule(name, DampedLinear(*weights, dampings[module]))
+            else:
+                network.set_submodule(name, Int8Linear(*weights))
     if transformer.config.model_type in _PLAIN_ATTENTION:
         AttentionInterface.register("onnxruntime", _fused_attention)
         transformer.set_attn_implementation("onnxruntime")
@@ -99,7 +138,32 @@ def dequantised(stored: Mapping[str, Tensor], name: str) -> Tensor:
     if scale is None:
         return stored[name].float()
     weight = stored[name].float() * scale.float()
-    return weight.T if scale.dim() == 1 else weight
+    return weight.T * stored.get(f"{name}_damping", 1.0) if scale.dim() == 1 else weight
+
+
+def _dampings(network: Network) -> dict[nn.Module, Tensor]:
+    """A factor for each input channel of the linear layers that have outliers.
+
+    The same channels stand out on any input, so random subwords find them as well as text does.
+    """
+    dampings = {}
+
+    def measure(linear: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        peaks = inputs[0].flatten(0, -2).abs().amax(dim=0).clamp(min=1e-6)
+        excess = peaks / (2 * peaks.median())
+        if excess.max() > 2:
+            dampings[linear] = excess.clamp(min=1) ** -0.75
+
+    transformer = network.encoder.transformer
+    words = transformer.get_input_embeddings().num_embeddings
+    length = min(64, getattr(transformer.config, "max_position_embeddings", 512) - 2)
+    ids = torch.randint(words, (1, length), generator=torch.Generator().manual_seed(0))
+    with ExitStack() as hooks, torch.no_grad():
+        for module in transformer.modules():
+            if isinstance(module, nn.Linear):
+                hooks.enter_context(module.register_forward_pre_hook(measure))
+        network.encoder(ids, torch.zeros(1, length, 3, dtype=torch.int64))
+    return dampings
 
 
 def _quantised(weight: Tensor, largest: int) -> tuple[Tensor, Tensor]:

@@ -1,0 +1,101 @@
+"""Complete model folders, built once from adapter folders and kept in the user's cache."""
+
+import logging
+import os
+import re
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from uuid import uuid4
+
+import platformdirs
+
+from kugiri.errors import ModelError
+from kugiri.runtime import folder
+from kugiri.runtime.config import ModelConfig
+
+CACHE_VARIABLE = "KUGIRI_CACHE"
+
+_EXTRA = ["torch", "transformers", "peft", "onnx", "onnxscript", "filelock", "huggingface_hub"]
+_log = logging.getLogger(__name__)
+
+
+def built(source: Path) -> Path:
+    """The complete folder for an adapter folder. Finding it needs no extra and writes nothing."""
+    config = folder.read_config(source)
+    if not (source / folder.ADAPTER).exists():
+        raise folder.damaged(source / folder.ADAPTER, "no such file")
+    root = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("kugiri", False))
+    label = re.sub(r"[^\w-]", "_", config.name)[:40]
+    target = root.expanduser().resolve() / f"{label}-{folder.fingerprint(source)}"
+    try:
+        if not _whole(target, config):
+            _build_once(source, config, target)
+    except OSError as error:
+        raise ModelError(
+            f"Cannot build the model {config.name} in {target.parent}: {error.strerror or error}. "
+            f"Set {CACHE_VARIABLE} to a folder that has room and can be written."
+        ) from error
+    return target
+
+
+def _whole(target: Path, config: ModelConfig) -> bool:
+    """Programs that clean caches take single files."""
+    files = [folder.CONFIG, folder.TOKENIZER, folder.TRANSFORMER, folder.ADAPTER]
+    return all((target / name).exists() for name in files + [f"{s}.onnx" for s in config.stages])
+
+
+def _build_once(source: Path, config: ModelConfig, target: Path) -> None:
+    """One process builds while the others wait, and the folder appears whole or not at all."""
+    if missing := [module for module in _EXTRA if find_spec(module) is None]:
+        raise ModelError(
+            f"The first use of the model {config.name} needs {missing[0]}. Install Kugiri with its "
+            'large extra: in a clone, pip install ".[large]"'
+        )
+    from filelock import FileLock
+
+    from kugiri.runtime import origin
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{target}.lock"):
+        if _whole(target, config):
+            return
+        encoder = origin.fetch(source, config)
+        _log.warning(f"kugiri: building the model {config.name} in {target}, once.")
+        for remains in target, *target.parent.glob(f"{target.name}.*.partial"):
+            shutil.rmtree(remains, ignore_errors=True)
+        # The name is new each time, because the builder of a killed process may still be writing.
+        partial = Path(f"{target}.{uuid4().hex[:8]}.partial")
+        try:
+            partial.mkdir()
+            _run_builder(source, encoder, partial, config.name)
+            partial.rename(target)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+
+def _run_builder(source: Path, encoder: Path, target: Path, name: str) -> None:
+    """A process of its own gives torch's memory back, and leaves the caller's torch alone."""
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
+        "PYTHONIOENCODING": "utf-8",
+        "HF_HUB_OFFLINE": "1",
+    }
+    result = subprocess.run(
+        [sys.executable, "-P", "-m", "kugiri.training.builder", source, encoder, target],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        env=environment,
+    )
+    if result.returncode < 0:
+        raise ModelError(
+            f"Building the model {name} was stopped by signal {-result.returncode}. The machine "
+            "may have too little free memory."
+        )
+    if result.returncode:
+        reason = result.stderr.strip().rpartition("\n")[2]
+        raise ModelError(f"Cannot build the model {name}. {reason}")
