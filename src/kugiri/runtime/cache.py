@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from uuid import uuid4
@@ -22,8 +23,11 @@ _EXTRA = ["torch", "transformers", "peft", "onnx", "onnxscript", "filelock", "hu
 _log = logging.getLogger(__name__)
 
 
-def built(source: Path) -> Path:
-    """The complete folder for an adapter folder. Finding it needs no extra and writes nothing."""
+def built(source: Path, encoder: Path | None = None) -> Path:
+    """The complete folder for an adapter folder. Once it is there, no extra is needed.
+
+    `encoder` is a folder to take the encoder from, should it have to be built.
+    """
     config = folder.read_config(source)
     if not (source / folder.ADAPTER).exists():
         raise folder.damaged(source / folder.ADAPTER, "no such file")
@@ -32,13 +36,24 @@ def built(source: Path) -> Path:
     target = root.expanduser().resolve() / f"{label}-{folder.fingerprint(source)}"
     try:
         if not _whole(target, config):
-            _build_once(source, config, target)
+            _build_once(source, config, encoder, target)
     except OSError as error:
         raise ModelError(
             f"Cannot build the model {config.name} in {target.parent}: {error.strerror or error}. "
             f"Set {CACHE_VARIABLE} to a folder that has room and can be written."
         ) from error
+    _renew_card(source, target)
     return target
+
+
+def _renew_card(source: Path, target: Path) -> None:
+    """Pass on new scores and card text. They change no result, so a read-only cache may lag."""
+    for name in folder.CONFIG, folder.CARD:
+        with suppress(OSError):
+            if (text := (source / name).read_bytes()) != (target / name).read_bytes():
+                draft = target / f"{uuid4().hex}.partial"
+                draft.write_bytes(text)
+                draft.replace(target / name)
 
 
 def _whole(target: Path, config: ModelConfig) -> bool:
@@ -47,7 +62,7 @@ def _whole(target: Path, config: ModelConfig) -> bool:
     return all((target / name).exists() for name in files + [f"{s}.onnx" for s in config.stages])
 
 
-def _build_once(source: Path, config: ModelConfig, target: Path) -> None:
+def _build_once(source: Path, config: ModelConfig, encoder: Path | None, target: Path) -> None:
     """One process builds while the others wait, and the folder appears whole or not at all."""
     if missing := [module for module in _EXTRA if find_spec(module) is None]:
         raise ModelError(
@@ -62,7 +77,7 @@ def _build_once(source: Path, config: ModelConfig, target: Path) -> None:
     with FileLock(f"{target}.lock"):
         if _whole(target, config):
             return
-        encoder = origin.fetch(source, config)
+        encoder = encoder or origin.fetch(source, config)
         _log.warning(f"kugiri: building the model {config.name} in {target}, once.")
         for remains in target, *target.parent.glob(f"{target.name}.*.partial"):
             shutil.rmtree(remains, ignore_errors=True)

@@ -85,11 +85,13 @@ def fingerprint(folder: Path) -> str:
     An adapter folder shares it with every build of it, whose last bits may differ between CPUs.
     """
     digest = hashlib.sha256()
-    weights = sorted(folder.glob("*.onnx"))
+    paths = [folder / CONFIG, folder / TOKENIZER, *sorted(folder.glob("*.onnx"))]
     if (folder / ADAPTER).exists():
-        digest.update(f"export {EXPORT_VERSION}".encode())
-        weights = [folder / ADAPTER]
-    for path in [folder / CONFIG, folder / TOKENIZER, *weights]:
+        # It also names the build, which a change to the card should not make stale.
+        config = msgspec.structs.replace(read_config(folder), about={}, scores={})
+        digest.update(msgspec.json.encode([EXPORT_VERSION, config]))
+        paths = [folder / TOKENIZER, folder / ADAPTER]
+    for path in paths:
         try:
             with path.open("rb") as file:
                 hashlib.file_digest(file, lambda: digest)

@@ -1,4 +1,4 @@
-"""The pretrained encoder that an adapter belongs to. Fetching it is the runtime's only network use.
+"""The pretrained encoder that an adapter belongs to, and the only network use of the runtime.
 
 This module needs the `large` extra, but not torch.
 """
@@ -74,7 +74,7 @@ def fetch(source: Path, config: ModelConfig) -> Path:
     if size := sum(origin.files[file] for file, path in paths.items() if path is None):
         _log.warning(
             f"kugiri: the model {config.name} needs the encoder {name}. Fetching "
-            f"{size / 1e6:,.0f} MB from {huggingface_hub.constants.ENDPOINT}, once."
+            f"{size / 1e6:,.1f} MB from {huggingface_hub.constants.ENDPOINT}, once."
         )
     try:
         for file, path in paths.items():

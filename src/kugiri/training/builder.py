@@ -11,12 +11,12 @@ from kugiri.errors import KugiriError
 from kugiri.runtime import folder
 from kugiri.runtime.cache import CACHE_VARIABLE
 from kugiri.training.adapter import load_adapter
-from kugiri.training.export import save_network
+from kugiri.training.export import save_in_place
 
 
 def build(source: Path, encoder: Path, target: Path) -> None:
     """Merge the adapter into its encoder, and write the graphs beside the adapter's own files."""
-    save_network(load_adapter(source, folder.read_config(source), str(encoder)), target)
+    save_in_place(load_adapter(source, folder.read_config(source), str(encoder)), target)
     for name in folder.CONFIG, folder.TOKENIZER, folder.CARD, folder.ADAPTER:
         if (source / name).exists():
             shutil.copyfile(source / name, target / name)

@@ -29,7 +29,12 @@ def save_network(network: Network, target: Path) -> None:
     """Write a graph for each stage, and the transformer's configuration."""
     # The copy's modules are replaced, but no weight is changed, so it can share them.
     shared = {id(weight): nn.Parameter(weight.detach().cpu()) for weight in network.parameters()}
-    network = copy.deepcopy(network, shared).cpu().eval()
+    save_in_place(copy.deepcopy(network, shared), target)
+
+
+def save_in_place(network: Network, target: Path) -> None:
+    """`save_network` for a network that is not needed again. Its float weights are let go."""
+    network.cpu().eval()
     shape = network.encoder.transformer.config.to_dict()
     shape.pop("_name_or_path", None)
     (target / folder.TRANSFORMER).write_text(json.dumps(shape, indent=2) + "\n", encoding="utf-8")

@@ -114,7 +114,8 @@ def prepare(network: Network) -> None:
     hidden = transformer.config.hidden_size
     dampings = _dampings(network) if hidden >= _WIDE else {}
     transformer.set_input_embeddings(Int8Embedding(transformer.get_input_embeddings()))
-    for name, module in list(network.named_modules()):
+    for name in [name for name, _ in network.named_modules()]:
+        module = network.get_submodule(name)
         if isinstance(module, nn.LSTM):
             network.set_submodule(name, OnnxLSTM(module))
         elif isinstance(module, nn.Linear) and name.startswith("encoder.transformer."):
@@ -122,7 +123,7 @@ def prepare(network: Network) -> None:
             if hidden >= _WIDE and module.in_features > hidden:
                 network.set_submodule(name, RowScaledLinear(*weights))
             elif module in dampings:
-                network.set_submodule(name, DampedLinear(*weights, dampings[module]))
+                network.set_submodule(name, DampedLinear(*weights, dampings.pop(module)))
             else:
                 network.set_submodule(name, Int8Linear(*weights))
     if transformer.config.model_type in _PLAIN_ATTENTION:
