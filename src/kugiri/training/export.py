@@ -40,6 +40,9 @@ def save_in_place(network: Network, target: Path) -> None:
     (target / folder.TRANSFORMER).write_text(json.dumps(shape, indent=2) + "\n", encoding="utf-8")
     samples = _sample_inputs(network)
     quantise.prepare(network)
+    # One bias would keep the whole of a memory-mapped checkpoint.
+    for weight in network.parameters():
+        weight.data = weight.data.clone()
     for stage, module in network.items():
         onnx.save(_export(module, samples[stage], stage), target / f"{stage}.onnx")
 
