@@ -17,7 +17,7 @@ from transformers import AutoConfig, AutoModel
 
 from kugiri.runtime import features, folder
 from kugiri.runtime.config import ModelConfig
-from kugiri.training import quantise
+from kugiri.training import fusions, quantise
 from kugiri.training.encoders import without_pooler
 from kugiri.training.network import Network
 
@@ -91,6 +91,7 @@ def _export(module: nn.Module, sample: tuple[Tensor, ...], stage: str) -> onnx.M
     for weight in weights:
         graph.inputs.remove(weight)
     model: onnx.ModelProto = program.model_proto
+    fusions.fuse(model)
     _halve(model.graph)
     # The exporter's notes hold stack traces, with the paths of the machine that trained.
     parts: list[Any] = [model, model.graph, *model.graph.node, *model.graph.initializer]
