@@ -73,6 +73,15 @@ def test_white_space_is_told_apart(space, kind):
     assert layout.gaps(f"a{space}b")[[1, 1 + len(space)]].tolist() == [kind, kind]
 
 
+def test_only_the_ends_of_white_space_have_a_kind():
+    assert layout.gaps("a   b c").tolist() == [Gap.BLANK, 2, 0, 0, 2, 1, 1, Gap.BLANK]
+
+
+def test_capitals_are_told_apart_in_any_script():
+    starts, ends = np.array([(0, 2), (3, 5), (6, 8), (9, 10), (11, 13), (14, 16)]).T
+    assert layout.cases("to To TO I Éa 肺炎", starts, ends).tolist() == [0, 1, 2, 1, 1, 0]
+
+
 def note():
     text = "【経過】\n熱が下がったため、点滴をやめた。食事は半分。 脈 72, 整\n\n・来週また診る。"
     starts = [text.index(word) for word in ("熱", "点滴", "食事", "脈", "・")]

@@ -43,10 +43,13 @@ class Graphs:
         )
         if provider not in onnxruntime.get_available_providers():
             raise no_gpu
-        self._sessions = {
-            stage: _session(folder / f"{stage}.onnx", provider if stage == "encoder" else None)
-            for stage in config.stages
-        }
+
+        def load(stage: str) -> Any:
+            return _session(folder / f"{stage}.onnx", provider if stage == "encoder" else None)
+
+        # The encoder takes as long to load as the other stages together.
+        with ThreadPoolExecutor(min(threads, 2)) as pool:
+            self._sessions = dict(zip(config.stages, pool.map(load, config.stages), strict=True))
         # A provider whose libraries are missing falls back to the CPU without an error.
         if provider not in self._sessions["encoder"].get_providers():
             raise no_gpu

@@ -4,6 +4,7 @@ import re
 from enum import IntEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kugiri.runtime.arrays import Ints
 
@@ -25,7 +26,8 @@ CASES = 3
 """Lower or no case, capitalised, all capitals."""
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
-_SPACES = re.compile(r"\s+")
+_ODD_SPACES = re.compile(r"\s{2,}|[^\S ]")
+"""Every run of white space but a single plain space."""
 _WRAP_WIDTHS = range(16, 133)
 _NEIGHBOURS = 3
 
@@ -33,12 +35,13 @@ _NEIGHBOURS = 3
 def gaps(text: str) -> Ints:
     """For each offset up to `len(text)`, the kind of white space that starts or ends there."""
     kinds = np.zeros(len(text) + 1, dtype=np.int64)
+    spaces = np.flatnonzero(code_points(text) == ord(" "))
+    kinds[spaces] = kinds[spaces + 1] = Gap.SPACE
     breaks: list[tuple[int, int, int]] = []
-    for match in _SPACES.finditer(text):
+    for match in _ODD_SPACES.finditer(text):
         start, end = match.span()
-        if match[0] == " ":
-            kinds[start] = kinds[end] = Gap.SPACE
-        elif count := len(_LINE_BREAK.findall(match[0])):
+        kinds[start:end] = Gap.NONE
+        if count := len(_LINE_BREAK.findall(match[0])):
             breaks.append((start, end, count))
         else:
             kinds[start] = kinds[end] = Gap.SPACE if match[0] == "\xa0" else Gap.WIDE
@@ -53,8 +56,22 @@ def gaps(text: str) -> Ints:
     return kinds
 
 
-def case(piece: str) -> int:
-    """Which of the `CASES` a subword is in."""
+def cases(text: str, starts: Ints, ends: Ints) -> Ints:
+    """Which of the `CASES` each subword is in."""
+    first = code_points(text)[starts]
+    [rows] = np.nonzero(((first >= ord("A")) & (first <= ord("Z"))) | (first > 127))
+    found = np.zeros(len(starts), dtype=np.int64)
+    spans = zip(starts[rows].tolist(), ends[rows].tolist(), strict=True)
+    found[rows] = [_case(text[start:end]) for start, end in spans]
+    return found
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    """The number of each character."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+
+
+def _case(piece: str) -> int:
     if not piece[:1].isupper():
         return 0
     return 2 if len(piece) > 1 and piece.isupper() else 1

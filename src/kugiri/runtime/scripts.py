@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 _CJK = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC"}
 _CJK_WEIGHT = 3
@@ -30,11 +31,18 @@ def unreadable_script(text: str, scripts: Collection[str]) -> str | None:
 def _letters(text: str) -> Counter[str]:
     counts = Counter[str]()
     for char, count in Counter(text).items():
-        # Capitals are left out: abbreviations such as WBC belong to no language.
-        if char.isalpha() and not char.isupper():
-            name = unicodedata.name(unicodedata.normalize("NFKC", char)[0], "UNKNOWN").split()[0]
-            counts["CJK" if name in _CJK else name.title()] += count
+        if script := _script(char):
+            counts[script] += count
     return counts
+
+
+@lru_cache(maxsize=8192)
+def _script(char: str) -> str | None:
+    # Capitals are left out: abbreviations such as WBC belong to no language.
+    if not char.isalpha() or char.isupper():
+        return None
+    name = unicodedata.name(unicodedata.normalize("NFKC", char)[0], "UNKNOWN").split()[0]
+    return "CJK" if name in _CJK else name.title()
 
 
 def _weighted(letters: Counter[str]) -> Counter[str]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
-import regex
 from tokenizers import Tokenizer
 
 from kugiri.document import Span
@@ -15,8 +15,7 @@ from kugiri.runtime.arrays import Bools, Ints
 # A tokenizer needs hundreds of bytes for each character, so it is fed a block at a time.
 _BLOCK = re.compile(r".{1,20000}(?= |\Z)|.{1,20000}", re.DOTALL)
 _SPACE = re.compile(r"[^\S ]")
-_NON_ASCII = regex.compile(r"[\x00-\x7f]?(?:[^\x00-\x7f]+[\x00-\x7f]?)+")
-_GRAPHEME = regex.compile(r"\X")
+_NON_ASCII = re.compile(r"[\x00-\x7f]?(?:[^\x00-\x7f]+[\x00-\x7f]?)+")
 
 
 @dataclass(frozen=True)
@@ -57,36 +56,42 @@ class Splitter:
 
     def __call__(self, text: str) -> Subwords:
         """The subwords of a text that is more than white space."""
+        ids, starts, ends = np.concatenate([*self._pieces(text)], axis=1)
         # A text of nothing but characters that the tokenizer drops is still a segment.
-        pieces = list(self._pieces(text)) or [
-            (self._filler, len(text) - len(text.lstrip()), len(text.rstrip()))
-        ]
-        ids, starts, ends = np.array(pieces, dtype=np.int64).T
+        if not len(ids):
+            whole = [self._filler], [len(text) - len(text.lstrip())], [len(text.rstrip())]
+            ids, starts, ends = np.array(whole, dtype=np.int64)
         gaps = layout.gaps(text)
-        cases = [layout.case(text[start:end]) for _, start, end in pieces]
         cuttable = _cut_points(text)[starts]
         cuttable[1:] &= starts[1:] > starts[:-1]
-        features = np.stack([gaps[starts], gaps[ends], cases], axis=1)
+        features = np.stack([gaps[starts], gaps[ends], layout.cases(text, starts, ends)], axis=1)
         return Subwords(ids, starts, features, cuttable, gaps)
 
-    def _pieces(self, text: str) -> Iterator[tuple[int, int, int]]:
+    def _pieces(self, text: str) -> Iterator[Ints]:
+        """[3, subwords] for each block: the id, start and end, without white space at the ends."""
         # The tokenizer sees only plain spaces, so that wrapping a text changes no subword.
         for block in _BLOCK.finditer(_SPACE.sub(" ", text)):
-            string, base = block[0], block.start()
-            encoding = self.tokenizer.encode(string, add_special_tokens=False)
-            for id_, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-                if piece := string[start:end].lstrip():
-                    start = base + end - len(piece)
-                    yield id_, start, start + len(piece.rstrip())
+            encoding = self.tokenizer.encode(block[0], add_special_tokens=False)
+            offsets = np.fromiter(chain.from_iterable(encoding.offsets), dtype=np.int64)
+            [visible] = np.nonzero(layout.code_points(block[0]) != ord(" "))
+            first, stop = np.searchsorted(visible, offsets).reshape(-1, 2).T
+            kept = stop > first
+            ids, places = np.array(encoding.ids, dtype=np.int64), visible + block.start()
+            yield np.stack([ids[kept], places[first[kept]], places[stop[kept] - 1] + 1])
 
 
 def _cut_points(text: str) -> Bools:
-    codes = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32)
+    codes = layout.code_points(text)
     letters = ((codes | 32) >= ord("a")) & ((codes | 32) <= ord("z"))
     allowed = np.ones(len(text), dtype=bool)
     allowed[1:] = ~(letters[1:] & letters[:-1])
+    if text.isascii():
+        return allowed
+    import regex  # here, because it takes as long as parsing a paragraph
+
+    graphemes = regex.compile(r"\X").finditer
     for stretch in _NON_ASCII.finditer(text):
-        for grapheme in _GRAPHEME.finditer(stretch[0]):
+        for grapheme in graphemes(stretch[0]):
             start, end = grapheme.span()
             if end - start > 1:
                 allowed[stretch.start() + start + 1 : stretch.start() + end] = False

@@ -38,4 +38,6 @@ def make_windows(subwords: Subwords, splitter: Splitter, size: int, context: int
     ids = np.empty((count, before + length + after), dtype=np.int64)
     ids[:, :before], ids[:, before + length :] = splitter.prefix, splitter.suffix
     ids[:, before : before + length] = subwords.ids[rows]
-    return Windows(ids, np.pad(subwords.layout[rows], ((0, 0), (before, after), (0, 0))), cores)
+    layout = np.zeros((*ids.shape, 3), dtype=np.int64)
+    layout[:, before : before + length] = subwords.layout[rows]
+    return Windows(ids, layout, cores)
