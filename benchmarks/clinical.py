@@ -1,4 +1,4 @@
-"""Score and time the clinical model beside the other systems. Prints Markdown tables.
+"""Score the clinical model beside the other systems. Prints Markdown tables.
 
     python benchmarks/clinical.py DATA --baselines runs/baselines --ginza GINZA/bin/python
     python benchmarks/clinical.py DATA --dev --model runs/one --model runs/another
@@ -9,27 +9,21 @@ dev-physicians.jsonl. GINZA is an environment with `pip install ginza ja-ginza`,
 """
 
 import argparse
-import json
-import os
-import re
-import subprocess
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
+from peers import run_ginza
+from tables import Table, fill, markdown
+
 import kugiri
-from kugiri import Document, Segment, baselines
+from kugiri import Document, baselines
 from kugiri.clinical.labels import ROLES
-from kugiri.document import cut
 from kugiri.scoring import Scores
 from kugiri.scoring.tally import Samples, Totals, interval
 
-Table = list[list[str]]
-"""A header, then the rows."""
 Sets = Mapping[str, Sequence[Document]]
 
 BOTH = "both"
@@ -69,8 +63,6 @@ def report(options: argparse.Namespace) -> Iterator[Table]:
         for title, folder in ("SEGBOT", "segbot"), ("SEGBOT + classifier", "classifier"):
             systems[title] = evaluate(baselines.load(options.baselines / folder), sets)
     yield systems_table(systems | {name: (own, given)})
-    if options.ginza:
-        yield speed_table(name, options.ginza, notes, options.rounds)
 
 
 def choice(options: argparse.Namespace) -> Iterator[Table]:
@@ -153,48 +145,6 @@ def mentions_table(model: kugiri.Model, sentences: Sequence[Document]) -> Table:
     return [["Sentences from", *titles, "Mean of the first three"], *rows]
 
 
-def speed_table(name: str, ginza: str, docs: Sequence[Document], rounds: int) -> Table:
-    """Characters a second after loading and one warm-up note: the best of some rounds."""
-    characters = sum(len(doc.text) for doc in docs)
-
-    def ours(threads: int | None) -> float:
-        model = kugiri.load(name, threads=threads)
-        model(docs[0])
-        start = time.perf_counter()
-        list(model.pipe(docs))
-        return time.perf_counter() - start
-
-    systems = {
-        "GiNZA, one thread": lambda: run_ginza(ginza, docs)[1],
-        "GiNZA without named entities, one thread": lambda: run_ginza(ginza, docs, "ner")[1],
-        f"{name}, one thread": lambda: ours(1),
-        f"{name}, all cores": lambda: ours(None),
-    }
-    times = [[seconds() for seconds in systems.values()] for _ in range(rounds)]
-    best = [min(column) for column in zip(*times, strict=True)]
-    rows = [
-        [system, f"{characters / seconds:,.0f}", f"{best[0] / seconds:.1f}"]
-        for system, seconds in zip(systems, best, strict=True)
-    ]
-    return [["System", "Characters a second", "Times GiNZA"], *rows]
-
-
-def run_ginza(python: str, docs: Sequence[Document], *without: str) -> tuple[list[Document], float]:
-    """The documents cut into GiNZA's clauses, and the seconds that it took."""
-    command = [python, Path(__file__).with_name("ginza_clauses.py"), *without]
-    texts = json.dumps([doc.text for doc in docs])
-    env = os.environ | {"OMP_NUM_THREADS": "1"}
-    done = subprocess.run(
-        command, input=texts.encode(), stdout=subprocess.PIPE, check=True, env=env
-    )
-    result = json.loads(done.stdout)
-    clauses = [
-        replace(doc, segments=tuple(Segment(*span) for span in cut(doc.text, starts)))
-        for doc, starts in zip(docs, result["starts"], strict=True)
-    ]
-    return clauses, result["seconds"]
-
-
 def cell(figure: float | None, ends: tuple[float, float] | None = None) -> str:
     if figure is None:
         return ""
@@ -209,21 +159,6 @@ def sampled(samples: Samples) -> str:
     return cell(samples[0], interval(samples))
 
 
-def markdown(table: Table) -> str:
-    header, *rows = table
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
-
-
-def fill(page: Path, table: str) -> None:
-    """Put a table in place of the page's table with the same header."""
-    header = table.splitlines(keepends=True)[0]
-    pattern = rf"^{re.escape(header)}(\|.*\n)+"
-    text, count = re.subn(pattern, lambda _: table, page.read_text("utf-8"), flags=re.MULTILINE)
-    if count != 1:
-        raise SystemExit(f"{page} needs exactly one table with the header {header}")
-    page.write_text(text, "utf-8")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -233,7 +168,6 @@ def main() -> None:
     parser.add_argument("--dev", action="store_true", help="only compare models on the dev notes")
     parser.add_argument("--baselines", type=Path, help="a folder with segbot/ and classifier/")
     parser.add_argument("--ginza", help="the Python of an environment with GiNZA")
-    parser.add_argument("--rounds", type=int, default=3, help="how often to time each system")
     parser.add_argument("--fill", type=Path, metavar="PAGE", help="also put the tables in a page")
     options = parser.parse_args()
     options.model = options.model or ["ja-clinical"]

@@ -2,13 +2,11 @@
 
 import argparse
 import json
-import os
 import random
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from timing import time_command
 
 WHO = ["The council", "Our supplier", "The night crew", "A local firm", "The harbour office"]
 DID = ["closed", "inspected", "repainted", "reopened", "measured", "repaired"]
@@ -37,17 +35,6 @@ def write_corpus(path: Path, count: int) -> int:
     return words
 
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """A command's seconds, and the peak resident megabytes of its largest process."""
-    start = time.perf_counter()
-    with subprocess.Popen(command) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit("kugiri parse failed.")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - start, usage.ru_maxrss * unit / 1e6
-
-
 def check(path: Path, count: int) -> None:
     """Every document is there once, in order, with a tree."""
     with path.open(encoding="utf-8") as file:
@@ -66,11 +53,11 @@ def main() -> None:
     print("|---|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
         source, target = Path(folder, "in.jsonl"), Path(folder, "out.jsonl")
-        parse = [sys.executable, "-m", "kugiri", "parse", str(source), "-o", str(target)]
+        parse = ["parse", str(source), "-o", str(target), "-m", options.model]
         for count in options.counts:
             words = write_corpus(source, count)
             for workers in options.workers:
-                seconds, peak = measure([*parse, "-m", options.model, "--workers", str(workers)])
+                seconds, peak = time_command([*parse, "--workers", str(workers)])
                 check(target, count)
                 cells = f"{seconds:,.1f} | {count / seconds:,.0f} | {peak:,.0f}"
                 print(f"| {count:,} | {words:,} | {workers} | {cells} |", flush=True)

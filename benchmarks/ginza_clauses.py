@@ -1,4 +1,4 @@
-"""GiNZA's clauses for `clinical.py`, which runs this file in GiNZA's own environment.
+"""GiNZA's clauses for `peers.py`, which runs this file in GiNZA's own environment.
 
 Reads a JSON list of texts. Writes where each text's clauses start, and the seconds that took.
 Arguments name pipeline components to leave out.
