@@ -8,7 +8,7 @@ from importlib import import_module
 
 import typer
 
-from kugiri.cli import commands, messages
+from kugiri.cli import commands, messages, startup
 from kugiri.errors import KugiriError
 
 
@@ -35,6 +35,7 @@ def make_app() -> typer.Typer:
 
 def main() -> None:
     """Run the command line."""
+    startup.tune(sys.argv[1:])
     messages.set_up()
     try:
         make_app()(prog_name="kugiri")

@@ -94,7 +94,9 @@ class Batch:
                 f"the model {model.config.name} gives no {what}. {remedy}, or run "
                 f"`kugiri {command}` with this one."
             )
-        self.settings["the model"] = model.fingerprint
+        # Only a run with -o can resume, and the hash reads every weight.
+        if self.output:
+            self.settings["the model"] = model.fingerprint
         return model
 
     def run(

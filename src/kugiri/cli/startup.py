@@ -1,0 +1,21 @@
+"""Settings of the whole process that shorten a command, which a library may not make."""
+
+import atexit
+import gc
+import os
+from collections.abc import Sequence
+
+_TRAINERS = {"train", "baseline"}
+_YOUNG_OBJECTS = 100_000
+
+
+def tune(arguments: Sequence[str]) -> None:
+    """Call this before any large import."""
+    # Python would otherwise search every module for cycles, just before the process ends.
+    atexit.register(gc.freeze)
+    # Training needs numpy's threads, and a cycle there may hold large tensors.
+    if not _TRAINERS.intersection(arguments[:1]):
+        # Imports and documents make many objects that last, and hardly any cycles.
+        gc.set_threshold(_YOUNG_OBJECTS)
+        # On import, numpy starts a thread for each core, and they spin although none has work.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
