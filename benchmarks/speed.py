@@ -112,10 +112,12 @@ def comparison(
     rows = [row(*peer) for peer in peers]
     for job in jobs:
         name, result = job.model, results[job.name][CORPUS]
-        encoder = amount / time_encoder(name, docs)
+        # A model that is too slow for the book is also spared a third pass over the corpus.
+        encoder = amount / time_encoder(name, docs) if BOOK in job.sizes else None
         rows.append(row(name, "command", amount / result.command, encoder))
         rows.append(row(name, "Python", amount / result.call, encoder))
-        rows.append(row(name, "the encoder alone", encoder, encoder))
+        if encoder:
+            rows.append(row(name, "the encoder alone", encoder, encoder))
         if job.japanese:  # GiNZA runs on one thread
             rows.append(row(name, "Python, one thread", amount / time_one_thread(name, docs)))
     return rows

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import kugiri
@@ -51,15 +51,22 @@ class Input:
     docs: list[Document]
     model: str
     folder: Path
+    outputs: dict[tuple[str, bool], list[Document]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.folder.mkdir(parents=True)
         kugiri.write(self.docs, self.folder / "texts", format="text")
 
+    def analyse(self, model: str, segment_only: bool = False) -> list[Document]:
+        """Run a model, and keep its output for the jobs that start from it."""
+        docs = list(loaded(model).pipe(self.docs, segment_only=segment_only))
+        self.outputs[model, segment_only] = docs
+        return docs
+
     @cached_property
     def analysed(self) -> list[Document]:
         """The model's output. Reading this also writes the files that hold it."""
-        docs = list(loaded(self.model).pipe(self.docs))
+        docs = self.outputs.get((self.model, False)) or self.analyse(self.model)
         kugiri.write(docs, self.folder / "analysed.jsonl")
         if loaded(self.model).config.relations:
             kugiri.write(docs, self.folder / "trees", format="rs3")
@@ -111,9 +118,7 @@ def jobs() -> list[Job]:
 
 
 def _analysis(command: str, model: str, sizes: Sequence[str] = SIZES) -> Job:
-    def call(input: Input) -> object:
-        return list(loaded(model).pipe(input.docs, segment_only=command == "segment"))
-
+    call = partial(Input.analyse, model=model, segment_only=command == "segment")
     arguments = f"{command} texts --model {model} --to jsonl"
     return Job(f"{command}, {model}", arguments, call, model, command == "clinical", sizes)
 
