@@ -11,7 +11,7 @@ import pytest
 import kugiri
 from kugiri import Chunk, Document, InputError, KugiriError, KugiriWarning, Node, Segment
 from kugiri.document import cut
-from kugiri.formats import FORMATS, reading
+from kugiri.formats import FORMATS
 from kugiri.spacing import squeeze
 from kugiri.validation import validate
 
@@ -77,18 +77,6 @@ def test_a_readers_warnings_name_its_file_and_no_others_do(tmp_path):
     places = [str(warning.message).partition(": ")[0] for warning in caught]
     names = [str(tmp_path / "in" / name) for name in files if name != "b.txt"]
     assert [place for place in places if place != "Not written to text"] == names
-
-
-def test_what_is_too_large_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_SIZE", 100)
-    lines = "".join(json.dumps({"text": "x" * size}) + "\n" for size in (1, 100, 1))
-    put(tmp_path, {"a.txt": "x" * 100, "b.txt": "x" * 101, "d.jsonl": lines})
-    put(tmp_path, {"c.txt.gz": gzip.compress(b"x" * 101)})
-    errors = []
-    assert [doc.id for doc in kugiri.read(tmp_path, on_error=errors.append)] == ["a", "d-1"]
-    causes = ["b.txt: over 100 bytes", "c.txt.gz: over 100 bytes", "d.jsonl: line 2 is over 100"]
-    for cause, error in zip(causes, errors, strict=True):
-        assert cause in str(error)
 
 
 def test_a_folder_with_nothing_to_read(tmp_path, cli):

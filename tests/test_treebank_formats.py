@@ -180,7 +180,7 @@ def test_rs3_repairs_are_reported(units, tree, warning):
         (xml(tail='<group id="1"><segment id="2"/></group>'), "segment 2 is not directly"),
         (xml("1 A&secret"), "line 2: not well-formed XML"),
         (xml("1 secreté").encode("cp1252"), "--encoding"),
-        ("", "not well-formed"),
+        ("", "the file is empty"),
         ("<rst><body>" + "<segment>" * 5000, "not well-formed"),
         ('<!DOCTYPE rst [<!ENTITY e "secret">]>' + xml("1 &e;"), "entities"),
         ('<!DOCTYPE rst [<!ENTITY e "cause">]>' + xml("1 A", "2 B 1 &e;"), "entities"),

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+from kugiri import limits
 from kugiri.document import Document, Node
-from kugiri.errors import KugiriError, KugiriWarning
+from kugiri.errors import InputError, KugiriError, KugiriWarning
 from kugiri.tree import make_node
 
 _GUM = """adversative attribution causal context contingency elaboration evaluation explanation
@@ -84,7 +85,12 @@ def relation_map(name_or_path: str | PathLike[str]) -> RelationMap:
         return RelationMap(name, _BUILT_IN[name])
     path = Path(name_or_path)
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = limits.read_whole(path, limits.MAX_SETTINGS_BYTES).decode("utf-8-sig")
+    except InputError:
+        raise KugiriError(
+            f"{path}: over {limits.MAX_SETTINGS_BYTES:,} bytes, the limit for a relation map. Name "
+            "a file that lists only relations and their classes."
+        ) from None
     except OSError as error:
         raise KugiriError(
             f"{path}: {error.strerror}. A relation map is gum, rst-dt or a file."
@@ -117,6 +123,8 @@ def _json_entries(text: str, path: Path) -> list[tuple[str, str]]:
         entries = json.loads(text, object_pairs_hook=tuple)
     except json.JSONDecodeError as error:
         raise KugiriError(f"{path}, line {error.lineno}: {error.msg}. Mend the JSON.") from None
+    except (ValueError, RecursionError):
+        entries = None
     if not isinstance(entries, tuple) or not all(isinstance(v, str) and v for _, v in entries):
         raise KugiriError(f'{path}: write the relation map as {{"relation": "class", ...}}.')
     return [(relation.strip(), name.strip()) for relation, name in entries]

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from kugiri import limits
 from kugiri.document import Document, Node, Span
 from kugiri.errors import InputError
 
 
 def validate(doc: Document, *, cover: bool = True) -> None:
-    """Raise InputError unless the offsets, the cover and the shape of the tree are sound.
+    """Raise InputError unless the size, the offsets, the cover and the shape of the tree are sound.
 
     With `cover` false, units may leave text out, as a selection of segments does.
     """
     problem = (
-        _text_problem(doc.text)
+        _size_problem(doc)
+        or _text_problem(doc.text)
         or _unit_problem(doc.text, "sentences", doc.sentences, cover)
         or _unit_problem(doc.text, "segments", [(s.start, s.end) for s in doc.segments], cover)
         or _unit_problem(doc.text, "chunks", [(c.start, c.end) for c in doc.chunks], cover)
@@ -21,6 +23,19 @@ def validate(doc: Document, *, cover: bool = True) -> None:
     )
     if problem:
         raise InputError(f"{doc.name}: {problem}")
+
+
+def _size_problem(doc: Document) -> str | None:
+    for noun, count, most in (
+        ("characters", len(doc.text), limits.MAX_CHARACTERS),
+        ("segments", len(doc.segments), limits.MAX_SEGMENTS),
+    ):
+        if count > most:
+            return (
+                f"it has {count:,} {noun}, and the limit is {most:,}. Split it, for example into "
+                "chapters."
+            )
+    return None
 
 
 def _text_problem(text: str) -> str | None:
@@ -94,4 +109,6 @@ def _node_problem(node: Node, segments: int) -> str | None:
     for role, relation in zip(nuclearity, node.child_relations, strict=True):
         if not relation and (multinuclear or role == "S"):
             return "has a child with no relation. Give `relation` or `relations`."
+        if relation is not None and not multinuclear and role == "N":
+            return "has a relation for its sole nucleus. Put null there in `relations`."
     return None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
+from kugiri import limits
 from kugiri.errors import KugiriError
 
 
@@ -37,7 +38,10 @@ def _tokenizer(name: str | Path) -> Tokenizer:
     try:
         # A mistyped path must not be sent to the hub.
         if isinstance(name, Path) or path.exists() or path.is_absolute() or path.suffix == ".json":
-            tokenizer = Tokenizer.from_file(str(path / "tokenizer.json" if path.is_dir() else path))
+            path = path / "tokenizer.json" if path.is_dir() else path
+            if path.stat().st_size > limits.MAX_SETTINGS_BYTES:
+                raise ValueError(f"it is over {limits.MAX_SETTINGS_BYTES:,} bytes")
+            tokenizer = Tokenizer.from_file(str(path))
         else:
             tokenizer = Tokenizer.from_pretrained(name)
     except Exception as error:  # The library raises nothing narrower.

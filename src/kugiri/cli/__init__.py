@@ -5,15 +5,20 @@ import pkgutil
 import sys
 import threading
 from importlib import import_module
-
-import typer
+from typing import TYPE_CHECKING
 
 from kugiri.cli import commands, messages
 from kugiri.errors import KugiriError
 
+if TYPE_CHECKING:
+    from typer import Typer
 
-def make_app() -> typer.Typer:
+
+def make_app() -> "Typer":
     """The application, with a command for each module in `commands`."""
+    # Imported here, where `main` is ready for Ctrl-C.
+    import typer
+
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -43,6 +48,9 @@ def main() -> None:
         _leave(1)
     except OSError as error:
         messages.say(f"{error.filename or 'cannot go on'}: {error.strerror or 'system error'}.")
+        _leave(1)
+    except MemoryError:
+        messages.say("out of memory. Split the longest documents, or use fewer --workers.")
         _leave(1)
     except KeyboardInterrupt:
         _leave(130)

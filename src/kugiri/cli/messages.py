@@ -1,6 +1,7 @@
 """What the command line says beside its results: one plain line each, on standard error."""
 
 import io
+import os
 import re
 import sys
 import warnings
@@ -20,6 +21,10 @@ def say(message: str) -> None:
 
 def set_up() -> None:
     """Write UTF-8 on every system, and show warnings without Python's file and line."""
+    # A service may start a command with a stream closed, which Python gives as None.
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import warnings
 from collections import deque
@@ -109,7 +110,7 @@ def processes(count: int) -> Iterator[Pool]:
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), TOKENIZERS_PARALLELISM="false")
     others = set(multiprocessing.active_children())
     # A forked child would inherit onnxruntime's locks without the threads that hold them.
-    executor = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
+    executor = _Workers(count, multiprocessing.get_context("spawn"), _start_worker)
     try:
         yield Pool(executor, lambda: count)
     except BaseException:
@@ -118,6 +119,19 @@ def processes(count: int) -> Iterator[Pool]:
         raise
     finally:
         executor.shutdown(cancel_futures=True)
+
+
+class _Workers(ProcessPoolExecutor):
+    """Its processes start with Ctrl-C held back, as they import much before they can ignore it."""
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        if sys.platform == "win32":
+            return super().submit(fn, *args, **kwargs)
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            return super().submit(fn, *args, **kwargs)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_worker() -> None:

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from kugiri import limits
 from kugiri.document import Document
 from kugiri.errors import InputError
 from kugiri.formats.options import UNDECODABLE, ReadOptions
@@ -26,7 +27,11 @@ def load_brat(data: bytes, path: Path | None, options: ReadOptions) -> Document:
     text = path.with_suffix(".txt") if path else None
     if text is None or not text.is_file():
         raise InputError("brat annotation needs its text. Put the .txt of the same name beside it.")
-    return brat.loads(options.decode(data), options.decode(text.read_bytes()), text.stem)
+    try:
+        raw = options.read_text(text)
+    except InputError as error:
+        raise InputError(f"with {text.name}: {error}") from None
+    return brat.loads(options.decode(data), raw, text.stem)
 
 
 def brat_entry(doc: Document, name: str) -> list[str | None]:
@@ -68,12 +73,14 @@ def tok_records(
 ) -> Iterator[tuple[str, Document | InputError]]:
     """The documents of a `.tok` file, one at a time."""
     block: list[str] = []
-    first = 1
+    first, size = 1, 0
     for number, line in enumerate(lines, 1):
         line = line.removeprefix("\ufeff")
         if line.startswith("#") and line[1:].lstrip().startswith("newdoc"):
             yield from _tok_block(block, first, stem, options)
-            block, first = [], number
+            block, first, size = [], number, 0
+        if (size := size + len(line)) > limits.MAX_RECORD:
+            raise limits.too_long(f"the document at line {first}")
         block.append(line)
     yield from _tok_block(block, first, stem, options)
 
@@ -87,11 +94,7 @@ def _tok_block(
     try:
         if UNDECODABLE.search(data):
             raise options.undecodable()
-        try:
-            docs = disrpt.loads(data)
-        except InputError:
-            # Again with blank lines before it, so that the error counts lines as the file does.
-            docs = disrpt.loads("\n" * (first - 1) + data)
+        docs = disrpt.loads(data, first)
     except InputError as error:
         yield place, error
         return

@@ -3,8 +3,9 @@
 import csv
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
+from kugiri import limits
 from kugiri.document import Document
 from kugiri.errors import InputError
 from kugiri.formats import csv_segments
@@ -16,6 +17,8 @@ _SEPARATORS = ",;\t|"
 _HEADER_LINES = 30
 """How far down the header may be."""
 
+_Numbered = tuple[int, list[str] | InputError]
+
 
 def records(
     lines: Iterable[str], stem: str, options: ReadOptions, delimiter: str = ","
@@ -25,7 +28,7 @@ def records(
     lines = iter(lines)
     top = list(islice(lines, _HEADER_LINES))
     if top:
-        top[0] = top[0].removeprefix("\ufeff")
+        top[0] = top[0].lstrip("\ufeff")
     if not "".join(top).strip():
         return
     delimiter, above, skipped, header = _find_header(top, options, delimiter)
@@ -34,10 +37,12 @@ def records(
         notice(f"the header is row {above + 1}, and what is above it was left out.")
     names = _names(header)
     text_key, id_key = options.columns(names, "column")
+    if [cell.strip() for cell in header].count(text_key) > 1:
+        raise InputError(f"more than one column is named {text_key!r}. Rename all but one.")
     needed = max(names.index(key) for key in (text_key, id_key) if key) + 1
     spaced = top[skipped - 1].count(f"{delimiter} ") == len(names) - 1 > 0
     body = _cells(chain(top[skipped:], lines), delimiter, spaced, len(names))
-    rows = _rows(enumerate(body, above + 2), header, names, needed, options)
+    rows = _rows(_aligned(enumerate(body, above + 2), header), header, names, needed, options)
     if fold(text_key) == "text" and csv_segments.is_segment_table(names):
         yield from csv_segments.documents(rows, stem)
         return
@@ -62,19 +67,25 @@ def _find_header(
     for delimiter in dict.fromkeys(usual + _SEPARATORS):
         reader = csv.reader(top, delimiter=delimiter, skipinitialspace=True)
         with suppress(csv.Error):
-            for above, row in enumerate(reader):
-                if wanted in map(fold, row):
+            for above, (before, row) in enumerate(pairwise(chain([[]], reader))):
+                if wanted in map(fold, row) and not _is_data(row, before):
                     rank = (len(row) == 1, above, -len(row))
                     found.append((rank, (delimiter, above, reader.line_num, row)))
     if found:
         return min(found, key=lambda candidate: candidate[0])[1]
-    if UNDECODABLE.search("".join(top)):
+    if UNDECODABLE.search("".join(top)) or "\0" in top[0]:
         raise options.undecodable()
     # The cells are not listed: in a table with no header they are a note's text.
     raise InputError(
         f"no column is named {options.text_column or 'text'!r}. The table needs a header row; "
         "name the column that holds the text with --text-column."
     )
+
+
+def _is_data(row: list[str], before: list[str]) -> bool:
+    """Whether a cell only happens to spell a column's name, as in `17,text,Call back`."""
+    filled, above = (sum(bool(cell.strip()) for cell in cells) for cells in (row, before))
+    return above >= filled > 1 and any(map(str.isdigit, "".join(row)))
 
 
 def _names(header: list[str]) -> list[str]:
@@ -94,9 +105,21 @@ def _cells(
     taken: list[str] = []
 
     def remembered() -> Iterator[str]:
+        size = 0
         for line in lines:
+            if not taken:
+                # Joining files leaves their byte order marks at the start of rows.
+                line, size = line.removeprefix("\ufeff"), 0
+            if (size := size + len(line)) > limits.MAX_RECORD:
+                raise limits.too_long("a row with an unclosed quotation mark, or a very long cell,")
             taken.append(line)
             yield line
+
+    def as_unquoted() -> list[list[str]] | None:
+        """Databases write TSV with no quoting, so that a quotation mark is just text."""
+        if delimiter != "\t" or any(line.count("\t") != width - 1 for line in taken):
+            return None
+        return [line.rstrip("\r\n").split("\t") for line in taken]
 
     reader = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=spaced, strict=True)
     while True:
@@ -104,9 +127,7 @@ def _cells(
         try:
             row = next(reader, None)
         except csv.Error:
-            # Databases write TSV with no quoting, so that a quotation mark is just text.
-            literal = [line.rstrip("\r\n").split("\t") for line in taken]
-            if delimiter == "\t" and all(len(row) == width for row in literal):
+            if literal := as_unquoted():
                 yield from literal
             else:
                 lost = f" This cost {len(taken):,} lines." if len(taken) > 1 else ""
@@ -117,11 +138,44 @@ def _cells(
             continue
         if row is None:
             return
-        yield row
+        literal = as_unquoted() if width > 1 and len(taken) > 1 else None
+        if literal and all(cells[0].strip() for cells in literal):
+            yield InputError(
+                f"{len(taken):,} lines may each be a row, or be joined by a quoted cell. Save the "
+                "table as CSV, where quotation marks have one meaning."
+            )
+        else:
+            yield row
+
+
+def _aligned(body: Iterable[_Numbered], header: list[str]) -> Iterator[_Numbered]:
+    """The rows in the header's order, less the header again where two files were joined."""
+    names = list(map(fold, header))
+    ranked = sorted(range(len(names)), key=names.__getitem__)
+    # Spares folding every note, to learn that it is no column's name.
+    longest = 4 * max(map(len, header))
+    order = None
+    for number, cells in body:
+        if isinstance(cells, InputError):
+            yield number, cells
+        elif cells == header:
+            order = None
+        elif (
+            len(cells) > 1
+            and all(len(cell) <= longest for cell in cells)
+            and sorted(again := list(map(fold, cells))) == sorted(names)
+        ):
+            places = sorted(range(len(again)), key=again.__getitem__)
+            order = None if again == names else dict(zip(ranked, places, strict=True))
+        elif order:
+            cells += [""] * (len(names) - len(cells))
+            yield number, [*(cells[order[i]] for i in range(len(names))), *cells[len(names) :]]
+        else:
+            yield number, cells
 
 
 def _rows(
-    body: Iterable[tuple[int, list[str] | InputError]],
+    body: Iterable[_Numbered],
     header: list[str],
     names: list[str],
     needed: int,
@@ -130,11 +184,13 @@ def _rows(
     if UNDECODABLE.search("".join(header)):
         raise options.undecodable()
     unnamed = {name for name, cell in zip(names, header, strict=True) if not cell.strip()}
+    named = max(index for index, name in enumerate(names, 1) if name not in unnamed)
+    warned = False
     for number, cells in body:
         if isinstance(cells, InputError):
             yield number, cells
-        elif not any(map(str.strip, cells)) or [cells[0].lstrip("\ufeff"), *cells[1:]] == header:
-            continue  # An empty row, or the header again where two files were joined.
+        elif not any(map(str.strip, cells)):
+            continue
         elif any(map(UNDECODABLE.search, cells)):
             yield number, options.undecodable()
         elif len(cells) < needed or any(map(str.strip, cells[len(names) :])):
@@ -145,5 +201,12 @@ def _rows(
             )
             yield number, InputError(problem)
         else:
+            if len(cells) < named and not warned:
+                warned = True
+                notice(
+                    f"row {number} is the first with fewer cells than the header, and the rest "
+                    "were read as empty. If a line break split it, put that cell in quotation "
+                    "marks."
+                )
             pairs = zip(names, chain(cells, [""] * len(names)), strict=False)
             yield number, {name: cell for name, cell in pairs if cell or name not in unnamed}

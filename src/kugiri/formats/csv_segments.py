@@ -14,11 +14,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from kugiri import limits
 from kugiri.clinical.headings import with_headings
 from kugiri.clinical.labels import FLAGS, ROLES, certainty
 from kugiri.document import Document, Node, Segment, cut
 from kugiri.errors import InputError
-from kugiri.formats import cells, rsd
+from kugiri.formats import cells, jsonl, rsd
 from kugiri.formats._notices import notice
 from kugiri.formats.cells import Row
 from kugiri.formats.options import fold
@@ -96,6 +97,11 @@ def _groups(
                     yield group
                 group, id, spacing = [], new_id, new_spacing
         group.append((number, row))
+        if len(group) > limits.MAX_SEGMENTS:
+            raise InputError(
+                f"the document at row {group[0][0]} has over {limits.MAX_SEGMENTS:,} rows, so the "
+                "rest of the file was not read. Give each document an id of its own."
+            )
     if group:
         yield group
 
@@ -105,9 +111,11 @@ def _checked(number: int, row: Row | InputError) -> Row:
     if isinstance(row, InputError):
         raise InputError(f"row {number}: {row}")
     try:
-        other = dict(json.loads(row.pop(cells.OTHER, "").strip() or "{}"))
-    except (ValueError, TypeError):
-        raise InputError(f"row {number}: {cells.OTHER} is no JSON object. Restore it.") from None
+        other = jsonl.parse(row.pop(cells.OTHER, "").strip() or "{}")
+    except InputError:
+        other = None
+    if not isinstance(other, dict):
+        raise InputError(f"row {number}: {cells.OTHER} is no JSON object. Restore it.")
     row = {cells.unguard(k): cells.unguard(cell, prose=k == "text") for k, cell in row.items()}
     row |= other
     row |= {name: str(row.get(name, "")).strip() for name in OWN}
@@ -221,17 +229,17 @@ def _restore(doc: Document, rows: list[Numbered]) -> Document:
         if rows[0][1]["segment"] not in ("", "1"):
             raise InputError(
                 f"{doc.name} does not begin at its first row. Sort the table by id and segment, "
-                f"or restore that row's {SPACING} cell."
+                f"or restore that row's {SPACING} cell. If each row is a whole text, rename the "
+                "column segment."
             )
         notice(f"rows without a {SPACING} cell were joined as they are, so offsets may differ.")
         return doc
     try:
         data = base64.urlsafe_b64decode("".join(piece[1:] for piece in pieces))
-        id, given, checksum, shape = json.loads(
-            zlib.decompressobj().decompress(data, _MAX_UNPACKED)
-        )
+        record = zlib.decompressobj().decompress(data, _MAX_UNPACKED).decode()
+        id, given, checksum, shape = jsonl.parse(record)
         given, gaps = tuple(map(str, given)), shape.split("x")
-    except (ValueError, TypeError, AttributeError, zlib.error):
+    except (ValueError, TypeError, AttributeError, zlib.error, InputError):
         raise InputError(
             f"{doc.name}: its {SPACING} cell is damaged. Restore it or clear it."
         ) from None

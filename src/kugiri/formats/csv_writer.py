@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from kugiri.dependencies import dependencies, depths
 from kugiri.document import Document
 from kugiri.formats import cells
+from kugiri.formats._losses import warn
 from kugiri.formats.cells import Row
 from kugiri.formats.csv_segments import LABELS, OWN, PLACE, SPACING, TREE, pack
 from kugiri.formats.jsonl import carry
@@ -15,6 +16,9 @@ _RELATION = (
     *("id", "relation", "nuclearity", "head_text", "dependent_text", "probability"),
     *("head_start", "head_end", "dependent_start", "dependent_end"),
 )
+_MAX_SIDE = 32_767
+"""What a cell of Excel holds. Without a bound, the table of a chain would be quadratic."""
+_EDGE = 100
 
 
 def columns(sample: Sequence[Document]) -> list[str]:
@@ -56,12 +60,22 @@ def dumps_relations(doc: Document, columns: Sequence[str]) -> str:
             row: Row = {"id": doc.id, "relation": relations[child], "probability": node.probability}
             row["nuclearity"] = f"N{role}" if head < child else "SN"
             for side, span in ("head", children[head]), ("dependent", children[child]):
-                row[f"{side}_text"] = doc.span_text(span)
-                row[f"{side}_start"] = doc.segments[span[0]].start
-                row[f"{side}_end"] = doc.segments[span[1] - 1].end
+                start, end = doc.segments[span[0]].start, doc.segments[span[1] - 1].end
+                row |= {f"{side}_start": start, f"{side}_end": end}
+                row[f"{side}_text"] = _side(doc.text, start, end)
             rows.append(row)
             head = child if role == "N" else head
     return cells.lines(cells.with_fields(doc, rows, _RELATION), columns)
+
+
+def _side(text: str, start: int, end: int) -> str:
+    if end - start <= _MAX_SIDE:
+        return text[start:end]
+    warn(
+        f"A side of over {_MAX_SIDE:,} characters, more than a spreadsheet's cell holds, is "
+        "written as its two ends around […]. Its offsets give the whole."
+    )
+    return f"{text[start : start + _EDGE]} […] {text[end - _EDGE : end]}"
 
 
 def _rows(doc: Document) -> list[Row]:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
+from kugiri import limits
 from kugiri.dependencies import dependencies
 from kugiri.document import Document, Segment, Span, cut
 from kugiri.errors import InputError
@@ -44,10 +45,10 @@ class _Draft:
         return Document(text, self.id, segments=tuple(Segment(*span) for span in spans))
 
 
-def loads(data: str) -> list[Document]:
+def loads(data: str, first_line: int = 1) -> list[Document]:
     """Read the documents of a .tok file. One in which no token is marked has no segments."""
     drafts: list[_Draft] = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", data), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", data), first_line):
         if newdoc := _NEWDOC.match(line):
             drafts.append(_Draft((newdoc[1] or "").strip()))
         if not line.strip() or line.startswith("#"):
@@ -129,11 +130,20 @@ def dumps_rels(doc: Document) -> str:
             owner[index] = owner[link.head]
         parts[owner[index]].append((segment.start, segment.end))
 
+    pairs = [
+        (index, owner[link.head], str(link.relation))
+        for index, link in enumerate(links)
+        if link.head is not None and owner[index] == index
+    ]
+    sentences = (span for *ends, _ in pairs for end in ends for span in sentence(parts[end]))
+    if sum(end - start for start, end in sentences) > limits.MAX_RECORD:
+        raise InputError(
+            f"{doc.name}: each row of rels repeats two sentences, which here makes over "
+            f"{limits.MAX_RECORD:,} characters. Split the longest sentences or same-units, or "
+            "write rsd."
+        )
     rows = []
-    for index, link in enumerate(links):
-        if link.head is None or owner[index] != index:
-            continue
-        head, label = owner[link.head], str(link.relation)
+    for index, head, label in pairs:
         units = parts[min(index, head)], parts[max(index, head)]
         row = [one_line(doc.id)]
         for one, two in units, map(sentence, units):

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from unicodedata import normalize
 
+from kugiri import limits
 from kugiri.errors import InputError, KugiriError
 
 LAYERS = frozenset({"sentences", "segments", "tree", "chunks", "given"})
@@ -40,7 +42,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         try:
             "a".encode(self.encoding)
-        except LookupError:
+        except (LookupError, ValueError):
             raise KugiriError(
                 f"there is no encoding {self.encoding!r}. Name one such as utf-8, cp932 or utf-16."
             ) from None
@@ -50,9 +52,20 @@ class ReadOptions:
     def decode(self, data: bytes) -> str:
         """A file's text, untouched but for its byte order mark."""
         try:
-            return data.decode(self.encoding).removeprefix("\ufeff")
+            text = data.decode(self.encoding).removeprefix("\ufeff")
         except UnicodeError:
             raise self.undecodable() from None
+        # A stray NUL is common in text from a PDF. UTF-16 read as UTF-8 has one for every letter.
+        if text.count("\0") * 4 > len(text):
+            raise InputError("mostly NUL characters. If it is UTF-16, add --encoding utf-16.")
+        return text
+
+    def read_text(self, path: Path) -> str:
+        """The plain text that lies beside a file of annotation."""
+        try:
+            return self.decode(limits.read_whole(path, limits.MAX_TEXT_BYTES))
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror}.") from None
 
     def undecodable(self) -> InputError:
         """The error for bytes that are not in the encoding."""

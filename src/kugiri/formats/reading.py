@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
+from kugiri import limits
 from kugiri.document import Document
 from kugiri.errors import InputError, KugiriWarning
 from kugiri.formats._notices import each_naming, naming, notice
@@ -19,9 +20,6 @@ from kugiri.formats.options import LAYERS, ReadOptions
 from kugiri.formats.sources import Inputs, Source, raw_text_beside
 from kugiri.formats.table import gzipped
 from kugiri.validation import validate
-
-MAX_SIZE = 200_000_000
-"""The most bytes in a file of one document, and the most characters in a line of any other."""
 
 
 class Reader:
@@ -74,8 +72,10 @@ class Reader:
         format, options = source.format, self.options
         if format.loads:
             path = Path(source.path) if source.path else None
+            most = limits.MAX_TEXT_BYTES if format.name == "text" else limits.MAX_RECORD
             with naming(source.label):
-                doc = replace(format.loads(_whole(source, file), path, options), id=source.id)
+                doc = format.loads(limits.read_whole(file, most), path, options)
+                doc = replace(doc, id=source.id)
                 if not doc.text.strip():
                     notice("there is no text in it.")
             if options.raw_text and path and not format.standoff:
@@ -114,28 +114,15 @@ class Reader:
         if raw is None:
             return doc
         try:
-            return respace(doc, self.options.decode(raw.read_bytes()))
+            return respace(doc, self.options.read_text(raw))
         except InputError as error:
             raise InputError(f"with {raw.name}: {error}") from None
 
 
-def _whole(source: Source, file: IO[bytes]) -> bytes:
-    # A pipe or a gzipped file shows its size only as it is read.
-    if _size(source) > MAX_SIZE or len(data := file.read(MAX_SIZE + 1)) > MAX_SIZE:
-        raise InputError(
-            f"over {MAX_SIZE:,} bytes, the limit for one document. Split it, or if it holds many "
-            "documents, name its format with --from."
-        )
-    return data
-
-
 def _lines(file: IO[str]) -> Iterator[str]:
-    for number, line in enumerate(iter(partial(file.readline, MAX_SIZE + 1), ""), 1):
-        if len(line) > MAX_SIZE:
-            raise InputError(
-                f"line {number} is over {MAX_SIZE:,} characters, so the rest of the file was not "
-                "read. Split that document."
-            )
+    for number, line in enumerate(iter(partial(file.readline, limits.MAX_RECORD + 1), ""), 1):
+        if len(line) > limits.MAX_RECORD:
+            raise limits.too_long(f"line {number}")
         yield line
 
 

@@ -18,7 +18,10 @@ from kugiri.formats._losses import (
     split_mixed,
     warn,
 )
+from kugiri.formats._notices import notice
 from kugiri.formats._units import Unit, grow, join, one_line
+
+_NUMBER = re.compile(r"\d{1,9}")
 
 
 @dataclass(slots=True)
@@ -75,7 +78,8 @@ def _rows(data: str) -> dict[str, _Row]:
                 "column 1, the text in 2, the head in 7 and the relation in 8."
             )
         key, text, level, _, _, _, head, relation, *rest = fields
-        name = f"line {number}: EDU {key[:20]}"
+        # Where the columns are out of place, the first may be the text.
+        name = f"line {number}: " + (f"EDU {key}" if _NUMBER.fullmatch(key) else "the EDU")
         if key in rows or key == "0":
             raise InputError(f"{name} has an id that is taken. Give each row its own, from 1.")
         enhanced |= any(field not in ("", "_") for field in rest)
@@ -83,11 +87,14 @@ def _rows(data: str) -> dict[str, _Row]:
             len(rows),
             name,
             text,
-            int(level) if re.fullmatch(r"\d{1,9}", level) else None,
+            int(level) if _NUMBER.fullmatch(level) else None,
             head,
-            re.sub(r"_[rm]$", "", relation).strip(),
-            relation.endswith("_m"),
+            re.sub(r"_[rmRM]$", "", relation).strip(),
+            relation.endswith(("_m", "_M")),
         )
+    numbers = [int(key) for key in rows if _NUMBER.fullmatch(key)]
+    if numbers != sorted(numbers):
+        notice("the ids do not rise, and the text was read in the order of the rows.")
     if enhanced:
         # True of every file of GUM, so it names none and is shown once.
         warn("Secondary edges and signals are not read from rsd. Read the rs4 file to keep them.")

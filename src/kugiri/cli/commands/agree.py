@@ -10,6 +10,7 @@ from typer import Argument, Option
 from kugiri.cli import annotated, options
 from kugiri.cli.messages import say
 from kugiri.document import Document
+from kugiri.errors import KugiriError
 
 if TYPE_CHECKING:
     from kugiri.agreement import Yield
@@ -72,7 +73,13 @@ def command(
             if doc.tree or not skip_empty:
                 yield doc
 
-    write(counted(), output or "-", format=to)
+    try:
+        write(counted(), output or "-", format=to)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        where = output or "standard output"
+        raise KugiriError(f"cannot write {where}: {error.strerror}.") from None
     typer.echo(_summary(kept), err=output is None)
     if not kept.trees:
         say("warning: nothing was kept. Try a lower --min-edus, --votes or --relation-map.")

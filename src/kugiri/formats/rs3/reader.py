@@ -1,5 +1,6 @@
 """Reading rs3 and rs4. docs/treebanks.md gives the rules for what the formats leave open."""
 
+from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -58,17 +59,18 @@ def _parse(data: bytes | str) -> etree._Element:
         remove_pis=True,
     )
     raw = data.encode(errors="surrogatepass") if isinstance(data, str) else data
+    # A declaration must come first. A byte order mark stays before it, as it overrides it.
+    mark = BOM_UTF8 * raw.startswith(BOM_UTF8)
+    raw = raw.removeprefix(mark)
+    if not raw.strip():
+        raise InputError("the file is empty. Save or copy it again.")
     try:
-        root = etree.fromstring(raw.lstrip(), parser)
+        root = etree.fromstring(mark + raw.lstrip(), parser)
     except etree.XMLSyntaxError as error:
         # The parser's own message may quote the text; the name of its error does not.
         faults = parser.error_log.filter_from_errors()
         cause = faults[0].type_name if faults else "ERR_DOCUMENT_EMPTY"
-        remedy = (
-            "Name the file's encoding with --encoding, such as cp1252 or cp932."
-            if "ENCODING" in cause or cause == "ERR_INVALID_CHAR"
-            else "Mend the markup there. In text, & is written &amp; and < is written &lt;."
-        )
+        remedy = _remedy(cause, raw)
         cause = cause.removeprefix("ERR_").replace("_", " ").lower()
         line = (error.lineno or 1) + raw.count(b"\n", 0, len(raw) - len(raw.lstrip()))
         raise InputError(f"line {line}: not well-formed XML ({cause}). {remedy}") from None
@@ -79,6 +81,20 @@ def _parse(data: bytes | str) -> etree._Element:
             "and write the characters themselves."
         )
     return root
+
+
+def _remedy(cause: str, raw: bytes) -> str:
+    encoding = "Name the file's encoding with --encoding, such as cp1252 or cp932."
+    if "ENCODING" in cause:
+        return encoding
+    if cause == "ERR_INVALID_CHAR":
+        return f"Remove any control character there. {encoding}"
+    # Only a declaration that is not in UTF-16 can be found in this way.
+    if b"utf-16" in raw[:60].lower():
+        return "It declares UTF-16 and is not. Correct the encoding in its first line."
+    if b"<rst" in raw and b"</rst" not in raw:
+        return "There is no </rst>, so it may be cut short. Save or copy it again."
+    return "Mend the markup there. In text, & is written &amp; and < is written &lt;."
 
 
 def _body(root: etree._Element) -> etree._Element:
@@ -94,7 +110,8 @@ def _body(root: etree._Element) -> etree._Element:
                 f"line {element.sourceline}: {_name(element)} is neither a segment nor a group. "
                 "Rename or remove it."
             )
-        if (element.tail or "").strip() or (bodies[0].text or "").strip():
+        inside = (element.tag == "group" and element.text) or ""
+        if f"{bodies[0].text or ''}{inside}{element.tail or ''}".strip():
             raise InputError(
                 f"line {element.sourceline}: there is text beside {_name(element)} that lies in "
                 "no segment. Move it into one."
