@@ -38,6 +38,8 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     """Sections of the card, by title: data, licences, limits."""
     scores: dict[str, dict[str, float]] = {}
     """Scores of the exported model, by the name of the data."""
+    checksums: dict[str, str] = {}
+    """The CRC-32 of each other file that decides the output. Older folders have none."""
 
     @property
     def stages(self) -> list[str]:

@@ -80,7 +80,7 @@ class Graphs:
 def _session(path: Path, provider: str | None) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    options.log_severity_level = 3
+    options.log_severity_level = 4  # An error is raised, and need not be printed too.
     # An arena would keep the memory of the longest document for good.
     options.enable_cpu_mem_arena = path.stem == "encoder"
     options.enable_mem_pattern = False

@@ -11,7 +11,7 @@ from pathlib import Path
 from kugiri import baselines
 from kugiri.document import Document, Segment
 from kugiri.errors import InputError, ModelError, ScriptError
-from kugiri.runtime import folder
+from kugiri.runtime import folder, integrity
 from kugiri.runtime.analysis import Analyser
 from kugiri.runtime.config import ModelConfig
 from kugiri.runtime.cores import default_threads
@@ -74,11 +74,7 @@ class Model:
         self._reference = (places, device, threads, decoding)
         self._threads = threads or default_threads()
         first, *others = (
-            Analyser(
-                config,
-                Splitter(folder.read_tokenizer(path)),
-                Graphs(path, config, device, self._threads),
-            )
+            _analyser(path, config, device, self._threads)
             for path, config in zip(self._folders, configs, strict=True)
         )
         self._analyse = replace(first, others=tuple(others), decoding=decoding)
@@ -169,6 +165,14 @@ class Model:
                 f"cannot read. {_advice(script)}"
             )
         return doc
+
+
+def _analyser(path: Path, config: ModelConfig, device: str, threads: int) -> Analyser:
+    integrity.verify(path, config)
+    splitter = Splitter(folder.read_tokenizer(path))
+    analyser = Analyser(config, splitter, Graphs(path, config, device, threads))
+    integrity.probe(path, config, analyser)
+    return analyser
 
 
 def _check_alike(names: Sequence[str | Path], configs: Sequence[ModelConfig]) -> None:

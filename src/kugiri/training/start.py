@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from torch import nn
 
 from kugiri.document import Document
-from kugiri.runtime import folder
+from kugiri.runtime import folder, integrity
 from kugiri.runtime.config import ModelConfig
 from kugiri.runtime.model import load
 from kugiri.runtime.scripts import scripts_of
@@ -67,6 +67,8 @@ def start(name: str, data: Data, settings: Settings) -> Start:
 def _from_base(base: str, ours: ModelConfig, docs: list[Document]) -> Start:
     source = folder.locate(base)
     old = folder.read_config(source)
+    integrity.verify(source, old, training=True)
+    load(source)  # An older folder has no checksums, and this finds what it can there.
     keep_relations = _same_scheme([r for _, r in ours.relations], [r for _, r in old.relations])
     keep_roles = _same_scheme(ours.roles, old.roles)
     config = structs.replace(
