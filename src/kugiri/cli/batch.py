@@ -208,9 +208,10 @@ def batch_command(*, model: str | None) -> Callable[[Callable[..., None]], Calla
 
 def _setting(value: object) -> str:
     """An option's value, or the content of the file that it names."""
-    from hashlib import sha256
+    from hashlib import file_digest
     from os.path import isfile
 
     if isinstance(value, str | Path) and isfile(value):  # noqa: PTH113, which takes any string
-        return sha256(Path(value).read_bytes()).hexdigest()
+        with Path(value).open("rb") as file:
+            return file_digest(file, "sha256").hexdigest()
     return repr(value)

@@ -21,9 +21,6 @@ from kugiri.runtime.scripts import unreadable_script
 from kugiri.runtime.subwords import Splitter
 from kugiri.validation import validate
 
-MAX_CHARACTERS = 10_000_000
-"""The longest text of one document: three long novels."""
-
 
 def load(
     name: str | Path | Sequence[str | Path] = "en",
@@ -142,11 +139,6 @@ class Model:
             raise TypeError(f"Expected a str or a Document, not {type(text).__name__}.")
         source = Document(text) if isinstance(text, str) else text
         doc = Document(source.text, source.id, extra=source.extra)
-        if len(doc.text) > MAX_CHARACTERS:
-            raise InputError(
-                f"{doc.name} has {len(doc.text):,} characters, and the limit is "
-                f"{MAX_CHARACTERS:,}. Split it, for example into chapters."
-            )
         if keep_segments:
             bare = tuple(Segment(s.start, s.end, extra=s.extra) for s in source.segments)
             doc = replace(doc, segments=bare, given=("segments",))
