@@ -211,6 +211,15 @@ def test_every_format_takes_one_edu_and_markup(tmp_path, name, text):
         assert (doc.id, doc.text, len(doc.segments)) == ("one", text, name != "text")
 
 
+@pytest.mark.parametrize("name", ["relations", "rels", "terminal"])
+def test_markup_is_literal_in_the_formats_that_are_not_read(tmp_path, name):
+    text = "R&D stops if margin < 5% (see <b>notes</b>)."
+    doc = Document(text, segments=(Segment(0, 9), Segment(10, len(text))), tree=SNOW.tree)
+    kugiri.write(doc, tmp_path / "out", format=name)
+    written = (tmp_path / "out").read_text(encoding="utf-8")
+    assert text[:9] in written and text[10:] in written
+
+
 @pytest.mark.parametrize("name", ["rs3", "rs4", "dis", "rsd", "edus", "brat", "tok", "csv", "tsv"])
 def test_many_documents_come_back(tmp_path, name):
     docs = [SNOW, replace(SNOW, id="sub/two")]

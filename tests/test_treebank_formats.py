@@ -10,7 +10,7 @@ from itertools import pairwise
 import pytest
 from lxml import etree
 
-from kugiri import Document, InputError, KugiriWarning, Node, Segment
+from kugiri import Document, InputError, KugiriWarning, Node, Segment, read
 from kugiri.dependencies import dependencies, depths, heads
 from kugiri.formats import dis, disrpt, edus, rs3, rsd
 from kugiri.gum import read_gum
@@ -190,6 +190,22 @@ def test_broken_rs3(source, message):
     with pytest.raises(InputError, match=message) as caught:
         rs3.loads(source)
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("units", "node"),
+    [
+        (["7 A", "7 B"], "segment 7"),
+        (["7 A 8 cause", "8 B 7 cause"], "segment 7"),
+        (["7 A 9 cause"], "segment 7"),
+        (["1 A 7 list", "2 B", "3 C 7 list", "7 multinuc"], "group 7"),
+    ],
+    ids=["a duplicate id", "a cycle", "a dangling parent", "a gap"],
+)
+def test_a_broken_tree_is_named_by_file_and_node(tmp_path, units, node):
+    (tmp_path / "broken.rs3").write_text(xml(*units))
+    with pytest.raises(InputError, match=rf"broken\.rs3: line \d+: {node} "):
+        read(tmp_path / "broken.rs3")
 
 
 def test_external_entities_are_not_read(tmp_path):
