@@ -74,13 +74,17 @@ def _select(doc: Document, pieces: list[Piece], max_words: int) -> set[int]:
     room = max_words
     # Fragments, and satellites without their nuclei, come only if the budget holds nothing else.
     for strict in (True, False):
+        # What is taken uses at least the room that it saves a piece, so a misfit stays one.
+        misfits: set[int] = set()
         for best in sorted(ranks, key=ranks.__getitem__):
             if strict and pieces[best].fragment:
                 continue
             wanted: set[int] = set()
             pending, cost = [best], 0
             while pending and cost <= room:
-                if (index := pending.pop()) not in taken and index not in wanted:
+                if (index := pending.pop()) in misfits:
+                    cost = room + 1
+                elif index not in taken and index not in wanted:
                     wanted.add(index)
                     cost += words[index]
                     pending += pieces[index].needs
@@ -88,6 +92,8 @@ def _select(doc: Document, pieces: list[Piece], max_words: int) -> set[int]:
             if cost <= room:
                 taken |= wanted
                 room -= cost
+            else:
+                misfits.add(best)
         if taken:
             break
     return taken

@@ -63,12 +63,12 @@ def make_pieces(doc: Document) -> tuple[list[Piece], list[int]]:
     negated = {n for n, text in zip(sentences, doc.segment_texts(), strict=True) if _denies(text)}
     loose: dict[int, list[int]] = {}
     for node in doc.tree:
-        nucleus = node.nuclearity.index("N")
+        nucleus, relations = node.nuclearity.index("N"), node.child_relations
         for index, (start, end) in enumerate(node.children):
             # It must share a sentence with its neighbour on the nucleus's side.
             first, last = (start, end) if index < nucleus else (start - 1, end - 1)
             if node.nuclearity[index] == "S" and sentences[first] == sentences[last]:
-                relation = node.child_relations[index] or ""
+                relation = relations[index] or ""
                 denied = sentences[start] in negated
                 if _dispensable(doc, (start, end), relation, index < nucleus, denied):
                     loose.setdefault(start, []).append(end)
