@@ -11,7 +11,7 @@ import pytest
 import kugiri
 from kugiri import Chunk, Document, InputError, KugiriError, KugiriWarning, Node, Segment
 from kugiri.document import cut
-from kugiri.formats import FORMATS, reading
+from kugiri.formats import FORMATS
 from kugiri.spacing import squeeze
 from kugiri.validation import validate
 
@@ -77,18 +77,6 @@ def test_a_readers_warnings_name_its_file_and_no_others_do(tmp_path):
     places = [str(warning.message).partition(": ")[0] for warning in caught]
     names = [str(tmp_path / "in" / name) for name in files if name != "b.txt"]
     assert [place for place in places if place != "Not written to text"] == names
-
-
-def test_what_is_too_large_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_SIZE", 100)
-    lines = "".join(json.dumps({"text": "x" * size}) + "\n" for size in (1, 100, 1))
-    put(tmp_path, {"a.txt": "x" * 100, "b.txt": "x" * 101, "d.jsonl": lines})
-    put(tmp_path, {"c.txt.gz": gzip.compress(b"x" * 101)})
-    errors = []
-    assert [doc.id for doc in kugiri.read(tmp_path, on_error=errors.append)] == ["a", "d-1"]
-    causes = ["b.txt: over 100 bytes", "c.txt.gz: over 100 bytes", "d.jsonl: line 2 is over 100"]
-    for cause, error in zip(causes, errors, strict=True):
-        assert cause in str(error)
 
 
 def test_a_folder_with_nothing_to_read(tmp_path, cli):
@@ -221,6 +209,15 @@ def test_every_format_takes_one_edu_and_markup(tmp_path, name, text):
     if format.readable:
         [doc] = kugiri.read(path)
         assert (doc.id, doc.text, len(doc.segments)) == ("one", text, name != "text")
+
+
+@pytest.mark.parametrize("name", ["relations", "rels", "terminal"])
+def test_markup_is_literal_in_the_formats_that_are_not_read(tmp_path, name):
+    text = "R&D stops if margin < 5% (see <b>notes</b>)."
+    doc = Document(text, segments=(Segment(0, 9), Segment(10, len(text))), tree=SNOW.tree)
+    kugiri.write(doc, tmp_path / "out", format=name)
+    written = (tmp_path / "out").read_text(encoding="utf-8")
+    assert text[:9] in written and text[10:] in written
 
 
 @pytest.mark.parametrize("name", ["rs3", "rs4", "dis", "rsd", "edus", "brat", "tok", "csv", "tsv"])

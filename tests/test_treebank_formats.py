@@ -10,7 +10,7 @@ from itertools import pairwise
 import pytest
 from lxml import etree
 
-from kugiri import Document, InputError, KugiriWarning, Node, Segment
+from kugiri import Document, InputError, KugiriWarning, Node, Segment, read
 from kugiri.dependencies import dependencies, depths, heads
 from kugiri.formats import dis, disrpt, edus, rs3, rsd
 from kugiri.gum import read_gum
@@ -180,7 +180,7 @@ def test_rs3_repairs_are_reported(units, tree, warning):
         (xml(tail='<group id="1"><segment id="2"/></group>'), "segment 2 is not directly"),
         (xml("1 A&secret"), "line 2: not well-formed XML"),
         (xml("1 secreté").encode("cp1252"), "--encoding"),
-        ("", "not well-formed"),
+        ("", "the file is empty"),
         ("<rst><body>" + "<segment>" * 5000, "not well-formed"),
         ('<!DOCTYPE rst [<!ENTITY e "secret">]>' + xml("1 &e;"), "entities"),
         ('<!DOCTYPE rst [<!ENTITY e "cause">]>' + xml("1 A", "2 B 1 &e;"), "entities"),
@@ -190,6 +190,22 @@ def test_broken_rs3(source, message):
     with pytest.raises(InputError, match=message) as caught:
         rs3.loads(source)
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("units", "node"),
+    [
+        (["7 A", "7 B"], "segment 7"),
+        (["7 A 8 cause", "8 B 7 cause"], "segment 7"),
+        (["7 A 9 cause"], "segment 7"),
+        (["1 A 7 list", "2 B", "3 C 7 list", "7 multinuc"], "group 7"),
+    ],
+    ids=["a duplicate id", "a cycle", "a dangling parent", "a gap"],
+)
+def test_a_broken_tree_is_named_by_file_and_node(tmp_path, units, node):
+    (tmp_path / "broken.rs3").write_text(xml(*units))
+    with pytest.raises(InputError, match=rf"broken\.rs3: line \d+: {node} "):
+        read(tmp_path / "broken.rs3")
 
 
 def test_external_entities_are_not_read(tmp_path):

@@ -11,7 +11,7 @@ from pathlib import Path
 from kugiri import baselines
 from kugiri.document import Document, Segment
 from kugiri.errors import InputError, ModelError, ScriptError
-from kugiri.runtime import folder
+from kugiri.runtime import folder, integrity
 from kugiri.runtime.analysis import Analyser
 from kugiri.runtime.config import ModelConfig
 from kugiri.runtime.cores import default_threads
@@ -20,9 +20,6 @@ from kugiri.runtime.parsing import Decoding
 from kugiri.runtime.scripts import unreadable_script
 from kugiri.runtime.subwords import Splitter
 from kugiri.validation import validate
-
-MAX_CHARACTERS = 10_000_000
-"""The longest text of one document: three long novels."""
 
 
 def load(
@@ -74,11 +71,7 @@ class Model:
         self._reference = (places, device, threads, decoding)
         self._threads = threads or default_threads()
         first, *others = (
-            Analyser(
-                config,
-                Splitter(folder.read_tokenizer(path)),
-                Graphs(path, config, device, self._threads),
-            )
+            _analyser(path, config, device, self._threads)
             for path, config in zip(self._folders, configs, strict=True)
         )
         self._analyse = replace(first, others=tuple(others), decoding=decoding)
@@ -146,11 +139,6 @@ class Model:
             raise TypeError(f"Expected a str or a Document, not {type(text).__name__}.")
         source = Document(text) if isinstance(text, str) else text
         doc = Document(source.text, source.id, extra=source.extra)
-        if len(doc.text) > MAX_CHARACTERS:
-            raise InputError(
-                f"{doc.name} has {len(doc.text):,} characters, and the limit is "
-                f"{MAX_CHARACTERS:,}. Split it, for example into chapters."
-            )
         if keep_segments:
             bare = tuple(Segment(s.start, s.end, extra=s.extra) for s in source.segments)
             doc = replace(doc, segments=bare, given=("segments",))
@@ -169,6 +157,14 @@ class Model:
                 f"cannot read. {_advice(script)}"
             )
         return doc
+
+
+def _analyser(path: Path, config: ModelConfig, device: str, threads: int) -> Analyser:
+    integrity.verify(path, config)
+    splitter = Splitter(folder.read_tokenizer(path))
+    analyser = Analyser(config, splitter, Graphs(path, config, device, threads))
+    integrity.probe(path, config, analyser)
+    return analyser
 
 
 def _check_alike(names: Sequence[str | Path], configs: Sequence[ModelConfig]) -> None:
