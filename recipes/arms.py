@@ -18,7 +18,7 @@ from kugiri.training.learning import learn
 
 STUDENT = {"encoder": "intfloat/e5-small-v2", "layers": 8}
 _SCHEDULE = {"epochs": 10, "batch": 4, "encoder_rate": 2e-4, "head_rate": 1e-3}
-_PRETRAINING = {"pretrain_epochs": 2, "pretrain_batch": 16, "pretrain_rate": 4e-4}
+_PRETRAINING = {"pretrain_epochs": 1, "pretrain_batch": 8, "pretrain_rate": 3e-4}
 # Without pre-training, the student needs more steps on the gold trees.
 _GOLD_ALONE = {"epochs": 12, "batch": 2}
 
