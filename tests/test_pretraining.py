@@ -98,6 +98,27 @@ def test_silver_that_holds_a_dev_text_is_pointed_out():
         prepare(treebank(3), treebank(1, seed=1), None, 0, treebank(2, seed=1))
 
 
+@pytest.mark.parametrize(
+    ("silver_tags", "learnt"),
+    [
+        ([[0, "DT", "det"], [4, "SYM", "nsubj"]], [[0, 0]]),
+        ([[0, "DT", "flat"], [4, "NN", "nsubj"]], [[1, 1]]),
+        ([[0, "SYM", "flat"]], []),
+        ([[0, "DT"], [4, "NN"]], []),
+    ],
+)
+def test_words_with_tags_that_gold_lacks_stay_out_of_the_tag_loss(encoder, silver_tags, learnt):
+    from kugiri.training.losses import Objective
+
+    [doc] = treebank(1)
+    gold = replace(doc, extra={"word_tags": [[0, "DT", "det"], [4, "NN", "nsubj"]]})
+    network, examples = begin(encoder, [gold])
+    batch = examples.batch([replace(doc, extra={"word_tags": silver_tags})], Random(0))
+    assert batch.targets.tags.tolist() == learnt
+    assert len(batch.targets.tagged) == len(batch.targets.tag_weights) == len(learnt)
+    assert Objective(network, examples)(batch, None).isfinite()
+
+
 def test_alternatives_become_soft_targets(encoder):
     labels = [["NN", "joint", 0.6], ["NS", "contrast", 0.2]]
     doc = with_root(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from math import sqrt
+from operator import contains
 from random import Random
 
 import numpy as np
@@ -104,7 +105,8 @@ class Examples:
             return np.array(rows, dtype=np.int64).reshape(len(rows), *shape)
 
         ranges = subwords.covering([(segment.start, segment.end) for segment in doc.segments])
-        words = doc.extra.get("word_tags", ()) if self.tags else ()
+        rows = doc.extra.get("word_tags", ()) if self.tags else ()
+        words = [row for row in rows if self._knows(row[1:])]
         tags = [[known[t] for known, t in zip(self.tags, w[1:], strict=True)] for w in words]
         labelled = {i: segment for i, segment in enumerate(doc.segments) if segment.role}
         flags = [(bool(s.probable), bool(s.negated)) for s in labelled.values()]
@@ -129,6 +131,10 @@ class Examples:
             left_lengths=ints([row[1] for row in choices]),
             split_probabilities=np.array([row[2] for row in choices], dtype=np.float32),
         )
+
+    def _knows(self, tags: Sequence[object]) -> bool:
+        """Whether there is an output for each of a word's tags. Pre-training may bring others."""
+        return len(tags) == len(self.tags) and all(map(contains, self.tags, tags))
 
     def _labels(self, nodes: Sequence[Node]) -> Floats:
         table = np.zeros((len(nodes), len(self.labels)), dtype=np.float32)
