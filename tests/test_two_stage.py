@@ -166,6 +166,12 @@ def test_damaged_weights_are_named(model, tmp_path, damage):
         kugiri.load(path.parent)
 
 
+def test_a_folder_from_a_later_version_is_refused(tmp_path):
+    (tmp_path / "baseline.json").write_text('{"type": "two-stage", "format_version": 2, "new": 1}')
+    with pytest.raises(ModelError, match="Upgrade"):
+        kugiri.load(tmp_path)
+
+
 def test_bad_data_and_settings_are_refused(model, tmp_path, monkeypatch):
     with pytest.raises(KugiriError, match="not empty"):
         train_two_stage(TRAIN, model.folder)

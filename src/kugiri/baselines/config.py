@@ -7,7 +7,9 @@ import msgspec
 
 from kugiri.baselines import CONFIG, NAMES
 from kugiri.errors import KugiriError, ModelError
-from kugiri.runtime.folder import damaged
+from kugiri.runtime.folder import read_versioned
+
+FORMAT_VERSION = 1
 
 
 class Dictionaries(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -19,7 +21,7 @@ class Dictionaries(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _Stored(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    format_version: int = 1
+    format_version: int = FORMAT_VERSION
 
 
 class SegbotConfig(_Stored, frozen=True, tag="segbot"):
@@ -74,13 +76,7 @@ def read(folder: Path) -> Config:
             f"{folder} is not a baseline. Give one of {', '.join(NAMES)}, or a folder that "
             "`kugiri baseline` wrote."
         )
-    try:
-        data = (folder / CONFIG).read_bytes()
-        config: Config = msgspec.json.decode(data, type=Config)
-    except (OSError, msgspec.DecodeError) as error:
-        raise damaged(folder / CONFIG, error) from error
-    if config.format_version > 1:
-        raise ModelError(f"{folder} was written by a newer Kugiri. Upgrade to read it.")
+    config: Config = read_versioned(folder / CONFIG, Config, FORMAT_VERSION)
     return config
 
 

@@ -1,6 +1,5 @@
 """A baseline behind the same call as a model."""
 
-import hashlib
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,17 +12,17 @@ from kugiri.baselines.sentences import Split, segmented
 from kugiri.document import Document
 from kugiri.errors import ModelError
 from kugiri.runtime.config import ModelConfig
+from kugiri.runtime.folder import digest
 from kugiri.runtime.model import Model
+from kugiri.runtime.parsing import Decoding
 
 
 class Baseline(Model):
     """A splitter, or the classifier behind one. A splitter's segments have no labels."""
 
     def __init__(self, name: str | Path, device: str, threads: int | None) -> None:
-        if threads is not None and threads < 1:
-            raise ModelError("A model needs at least one thread.")
         self._name = name if name in NAMES else Path(name).resolve()
-        self._options = device, threads
+        self._set_up((self._name,), device, threads, Decoding())
         # MeCab's tagger and a Hugging Face tokenizer each hold the state of one call.
         self._lock = Lock()
         self._threads = 1
@@ -55,14 +54,7 @@ class Baseline(Model):
     def fingerprint(self) -> str:
         if isinstance(self._name, str):
             return self._name
-        files = [path for path in sorted(self.folder.rglob("*")) if path.is_file()]
-        digest = hashlib.sha256()
-        for path in files:
-            digest.update(path.read_bytes())
-        return digest.hexdigest()[:16]
-
-    def __reduce__(self) -> tuple[Callable[..., Model], tuple[object, ...]]:
-        return Baseline, (self._name, *self._options)
+        return digest(path for path in sorted(self.folder.rglob("*")) if path.is_file())
 
     def _load(self, device: str, threads: int | None) -> None:
         stored = config.read(self.folder)

@@ -1,8 +1,9 @@
 """A model folder: where it is, what it holds, and whether it is whole."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import msgspec
 from tokenizers import Tokenizer
@@ -22,7 +23,6 @@ EXPORT_VERSION = 1
 """Raise this when the same adapter would be built into other graphs, so that caches are renewed."""
 
 _SHIPPED = Path(__file__).parent.parent / "models"
-_Fields = TypeVar("_Fields", bound=msgspec.Struct)
 
 
 def shipped() -> dict[str, Path]:
@@ -36,7 +36,7 @@ def locate(name: str | Path) -> Path:
     For an adapter folder that is its complete copy in the cache, which the first call builds.
     """
     folder = stored(name)
-    if (folder / "encoder.onnx").exists() or not _read(folder, _Header).adapter:
+    if (folder / "encoder.onnx").exists() or not read_config(folder).adapter:
         return folder
     from kugiri.runtime.cache import built
 
@@ -66,9 +66,19 @@ def damaged(path: Path, cause: object) -> ModelError:
 
 def read_config(folder: Path) -> ModelConfig:
     """The folder's configuration."""
-    if _read(folder, _Header).format_version > FORMAT_VERSION:
-        raise ModelError(f"{folder} was written by a newer Kugiri. Upgrade to read it.")
-    return _read(folder, ModelConfig)
+    config: ModelConfig = read_versioned(folder / CONFIG, ModelConfig, FORMAT_VERSION)
+    return config
+
+
+def read_versioned(path: Path, kind: Any, latest: int) -> Any:
+    """A JSON file as a `kind`. The version is read first, as a later one has unknown fields."""
+    try:
+        data = path.read_bytes()
+        if msgspec.json.decode(data, type=_Header).format_version > latest:
+            raise ModelError(f"{path.parent} was written by a newer Kugiri. Upgrade to read it.")
+        return msgspec.json.decode(data, type=kind)
+    except (OSError, msgspec.DecodeError) as error:
+        raise damaged(path, error) from error
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
@@ -84,29 +94,25 @@ def fingerprint(folder: Path) -> str:
 
     An adapter folder shares it with every build of it, whose last bits may differ between CPUs.
     """
-    digest = hashlib.sha256()
-    paths = [folder / CONFIG, folder / TOKENIZER, *sorted(folder.glob("*.onnx"))]
-    if (folder / ADAPTER).exists():
-        # It also names the build, which a change to the card should not make stale.
-        config = msgspec.structs.replace(read_config(folder), about={}, scores={})
-        digest.update(msgspec.json.encode([EXPORT_VERSION, config]))
-        paths = [folder / TOKENIZER, folder / ADAPTER]
+    if not (folder / ADAPTER).exists():
+        return digest([folder / CONFIG, folder / TOKENIZER, *sorted(folder.glob("*.onnx"))])
+    # It also names the build, which a change to the card should not make stale.
+    config = msgspec.structs.replace(read_config(folder), about={}, scores={})
+    settings = msgspec.json.encode([EXPORT_VERSION, config])
+    return digest([folder / TOKENIZER, folder / ADAPTER], settings)
+
+
+def digest(paths: Iterable[Path], start: bytes = b"") -> str:
+    """A short hash of `start`, then of the files' content."""
+    running = hashlib.sha256(start)
     for path in paths:
         try:
             with path.open("rb") as file:
-                hashlib.file_digest(file, lambda: digest)
+                hashlib.file_digest(file, lambda: running)
         except OSError as error:
             raise damaged(path, error) from error
-    return digest.hexdigest()[:16]
+    return running.hexdigest()[:16]
 
 
 class _Header(msgspec.Struct):
     format_version: int
-    adapter: int | None = None
-
-
-def _read(folder: Path, kind: type[_Fields]) -> _Fields:
-    try:
-        return msgspec.json.decode((folder / CONFIG).read_bytes(), type=kind)
-    except (OSError, msgspec.DecodeError) as error:
-        raise damaged(folder / CONFIG, error) from error

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property, lru_cache, partial
 from os import PathLike
 from pathlib import Path
@@ -60,16 +60,14 @@ class Model:
     def __init__(
         self, names: Sequence[str | Path], device: str, threads: int | None, decoding: Decoding
     ) -> None:
-        if threads is not None and threads < 1:
-            raise ModelError("A model needs at least one thread.")
+        # A shipped model is found by name, as another machine installs it elsewhere.
+        places = tuple(n if n in folder.shipped() else Path(n).resolve() for n in names)
+        self._set_up(places, device, threads, decoding)
+        # Before `locate`, which may spend minutes on a download and a build.
+        _check_alike(names, [folder.read_config(folder.stored(name)) for name in names])
         self._folders = [folder.locate(name) for name in names]
         configs = [folder.read_config(path) for path in self._folders]
         self.folder, self.config = self._folders[0], configs[0]
-        _check_alike(names, configs)
-        # A shipped model is found by name, as another machine installs it elsewhere.
-        places = tuple(n if n in folder.shipped() else Path(n).resolve() for n in names)
-        self._reference = (places, device, threads, decoding)
-        self._threads = threads or default_threads()
         first, *others = (
             _analyser(path, config, device, self._threads)
             for path, config in zip(self._folders, configs, strict=True)
@@ -117,6 +115,15 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<kugiri.Model {self.config.name}>"
+
+    def _set_up(
+        self, places: tuple[str | Path, ...], device: str, threads: int | None, decoding: Decoding
+    ) -> None:
+        """Keep what `load` needs to open this model again in another process."""
+        if threads is not None and threads < 1:
+            raise ModelError("A model needs at least one thread.")
+        self._reference = places, device, threads, decoding
+        self._threads = threads or default_threads()
 
     def _pipe(
         self, one: Callable[[str | Document], Document], texts: Iterable[str | Document]
@@ -198,10 +205,10 @@ def _unpickle(
     fingerprint: str,
 ) -> Model:
     """A worker loads each model once, however many tasks bring it."""
-    model = Model(names, device, threads, decoding)
+    model = load(names, device=device, threads=threads, **asdict(decoding))
     if model.fingerprint != fingerprint:
         raise ModelError(
             f"The model {model.config.name} here is not the one that was sent. Install the same "
-            "one everywhere."
+            "one everywhere, with any model that it builds on."
         )
     return model

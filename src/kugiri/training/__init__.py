@@ -1,4 +1,4 @@
-"""Training. Everything below this module needs the `train` extra."""
+"""Training. It needs the `train` extra, but importing this module or `data` loads none of it."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping

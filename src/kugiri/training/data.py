@@ -68,9 +68,9 @@ def prepare(
 ) -> Data:
     """Check, binarise and relabel. Without `dev`, hold out a tenth of the documents."""
     mapping = relations.relation_map(relation_map) if relation_map else None
-    train = list(_checked(docs, "training", mapping))
+    train = list(checked(docs, "training", mapping))
     if dev is not None:
-        held = list(_checked(dev, "dev", mapping))
+        held = list(checked(dev, "dev", mapping))
     elif len(train) < 2:
         raise InputError("one document is too few to hold any out. Give more, or dev documents.")
     else:
@@ -86,16 +86,17 @@ def prepare(
 
     silver = None
     if pretrain is not None:
-        silver = Spool(map(noted, _checked(pretrain, "pre-training", mapping)))
+        silver = Spool(map(noted, checked(pretrain, "pre-training", mapping)))
     if shared := sum(doc.text not in unseen for doc in held):
         message = f"{shared} dev documents are also training documents, so dev scores are too high."
         warnings.warn(message, KugiriWarning, stacklevel=3)
     return Data(train, held, silver, found)
 
 
-def _checked(
+def checked(
     docs: Iterable[Document], part: str, mapping: relations.RelationMap | None
 ) -> Iterator[Document]:
+    """The documents, validated, relabelled and binarised. `part` is what errors call them."""
     if isinstance(docs, str | PathLike):
         raise InputError(f"give the {part} data as documents. Get them with kugiri.read(path).")
     doc = None

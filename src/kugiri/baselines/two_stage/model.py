@@ -1,9 +1,7 @@
 """The two-stage parser behind the same call as a model."""
 
-import hashlib
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import structs
@@ -12,12 +10,13 @@ from kugiri.baselines import CONFIG
 from kugiri.baselines.config import TwoStageConfig
 from kugiri.baselines.two_stage.parser import FILES, Parser
 from kugiri.document import Document
-from kugiri.errors import ModelError, ScriptError
+from kugiri.errors import ScriptError
 from kugiri.runtime.config import ModelConfig
-from kugiri.runtime.cores import default_threads
 from kugiri.runtime.features import punctuated_sentences
+from kugiri.runtime.folder import digest
 from kugiri.runtime.layout import gaps
 from kugiri.runtime.model import Model, load
+from kugiri.runtime.parsing import Decoding
 
 SEGMENTER = "segmenter"
 """The subfolder for a segmenter that has no name to load it by."""
@@ -38,8 +37,7 @@ class TwoStage(Model):
             training=structs.asdict(stored.settings),
             scores=stored.scores,
         )
-        self._options = device, threads
-        self._threads = threads or default_threads()
+        self._set_up((self.folder,), device, threads, Decoding())
         self._parse = Parser.load(self.folder, stored.relations)
         segmenter = self.folder / SEGMENTER if stored.segmenter == SEGMENTER else stored.segmenter
         self._segmenter = load(segmenter, device=device, threads=threads)
@@ -60,13 +58,8 @@ class TwoStage(Model):
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(self._segmenter.fingerprint.encode())
-        for name in CONFIG, *FILES:
-            digest.update((self.folder / name).read_bytes())
-        return digest.hexdigest()[:16]
-
-    def __reduce__(self) -> tuple[Callable[..., Model], tuple[object, ...]]:
-        return _unpickle, (self.folder, *self._options, self.fingerprint)
+        files = [self.folder / name for name in (CONFIG, *FILES)]
+        return digest(files, self._segmenter.fingerprint.encode())
 
 
 def with_sentences(doc: Document, segmenter: Model) -> Document:
@@ -78,14 +71,3 @@ def with_sentences(doc: Document, segmenter: Model) -> Document:
     except ScriptError:  # Given EDUs, a treebank in any script is usable without a segmenter.
         spans = [(segment.start, segment.end) for segment in doc.segments]
         return replace(doc, sentences=tuple(punctuated_sentences(doc.text, spans, gaps(doc.text))))
-
-
-@lru_cache(maxsize=4)
-def _unpickle(folder: Path, device: str, threads: int | None, fingerprint: str) -> Model:
-    model = load(folder, device=device, threads=threads)
-    if model.fingerprint != fingerprint:
-        raise ModelError(
-            f"The model {folder} here is not the one that was sent. Install the same one, and the "
-            "same segmenter, everywhere."
-        )
-    return model

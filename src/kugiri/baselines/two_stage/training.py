@@ -18,8 +18,7 @@ from kugiri.runtime.folder import shipped
 from kugiri.runtime.model import Model, load
 from kugiri.runtime.scripts import scripts_of
 from kugiri.scoring import score
-from kugiri.tree import binarise
-from kugiri.validation import validate
+from kugiri.training.data import checked
 
 
 def train_two_stage(
@@ -55,8 +54,8 @@ def train_two_stage(
     if not named and target.resolve().is_relative_to(cutter.folder):
         raise KugiriError(f"{target} is inside the segmenter {segmenter}. Write elsewhere.")
     mapping = relations.relation_map(relation_map) if relation_map else None
-    train = [doc for doc in _checked(docs, "training", mapping) if doc.tree]
-    held = [] if dev is None else _checked(dev, "dev", mapping)
+    train = [doc for doc in _treebank(docs, "training", mapping) if doc.tree]
+    held = [] if dev is None else _treebank(dev, "dev", mapping)
     if held:
         score(held, held, resamples=0)  # refuses now what it would refuse after training
     stored = TwoStageConfig(
@@ -77,22 +76,13 @@ def train_two_stage(
     return load(target, device=device)
 
 
-def _checked(
+def _treebank(
     docs: Iterable[Document], part: str, mapping: relations.RelationMap | None
 ) -> list[Document]:
-    if isinstance(docs, str | PathLike):
-        raise InputError(f"give the {part} data as documents. Get them with kugiri.read(path).")
-    checked = []
-    for doc in docs:
-        validate(doc)
-        if not doc.segments:
-            raise InputError(
-                f"{doc.name} in the {part} data has no segments. Annotate it, or leave it out."
-            )
-        checked.append(binarise(relations.relabel(doc, mapping) if mapping else doc))
-    if not any(doc.tree for doc in checked):
+    found = list(checked(docs, part, mapping))
+    if not any(doc.tree for doc in found):
         raise InputError(f"the {part} data has no trees. Give documents from an RST treebank.")
-    return checked
+    return found
 
 
 def _scores(model: Model, dev: Sequence[Document]) -> dict[str, dict[str, float]]:
