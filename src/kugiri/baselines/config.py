@@ -1,6 +1,5 @@
 """`baseline.json`: what a trained baseline's folder says about itself."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
@@ -89,13 +88,3 @@ def check_new(folder: Path) -> None:
 def write(config: Config, folder: Path) -> None:
     """Write this last: it is what marks a folder as whole."""
     (folder / CONFIG).write_bytes(msgspec.json.encode(config))
-
-
-def require(extra: str, *modules: str) -> None:
-    """Raise ModelError, with the install command, unless the modules can be imported."""
-    for module in modules:
-        if find_spec(module) is None:
-            raise ModelError(
-                f"This baseline needs {module}, from the extra {extra}. In Kugiri's source folder, "
-                f'run: pip install ".[{extra}]"'
-            )

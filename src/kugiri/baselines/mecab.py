@@ -6,8 +6,9 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from kugiri.baselines.config import Dictionaries, require
+from kugiri.baselines.config import Dictionaries
 from kugiri.errors import ModelError
+from kugiri.extras import require
 
 # MeCab stops reading at a NUL, and crashes on a very long input.
 _RUN = re.compile(r"[^\s\0]{1,2000}")
@@ -24,12 +25,12 @@ class Mecab:
     """Cuts a text into words. Not thread-safe."""
 
     def __init__(self, dictionaries: Dictionaries) -> None:
-        require("mecab", "fugashi")
+        require("mecab", "This baseline", "fugashi")
         import fugashi  # type: ignore[import-untyped, unused-ignore]
 
         system = dictionaries.system
         if system is None:
-            require("mecab", "unidic_lite")
+            require("mecab", "This baseline", "unidic_lite")
             import unidic_lite  # type: ignore[import-untyped, unused-ignore]
 
             system = unidic_lite.DICDIR

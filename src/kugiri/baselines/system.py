@@ -6,11 +6,12 @@ from pathlib import Path
 from threading import Lock
 
 from kugiri.baselines import NAMES, config, rules
-from kugiri.baselines.config import ClassifierConfig, Dictionaries, SegbotConfig, require
+from kugiri.baselines.config import ClassifierConfig, Dictionaries, SegbotConfig
 from kugiri.baselines.mecab import Mecab
 from kugiri.baselines.sentences import Split, segmented
 from kugiri.document import Document
 from kugiri.errors import ModelError
+from kugiri.extras import require
 from kugiri.runtime.config import ModelConfig
 from kugiri.runtime.folder import digest
 from kugiri.runtime.model import Model
@@ -58,7 +59,7 @@ class Baseline(Model):
 
     def _load(self, device: str, threads: int | None) -> None:
         stored = config.read(self.folder)
-        require("train", "torch", "transformers")
+        require("train", "This baseline", "torch", "transformers")
         import torch
 
         if device != "cpu" and not (device == "cuda" and torch.cuda.is_available()):

@@ -7,19 +7,19 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from uuid import uuid4
 
 import platformdirs
 
+from kugiri import extras
 from kugiri.errors import ModelError
 from kugiri.runtime import folder
 from kugiri.runtime.config import ModelConfig
 
 CACHE_VARIABLE = "KUGIRI_CACHE"
 
-_EXTRA = ["torch", "transformers", "peft", "onnx", "onnxscript", "filelock", "huggingface_hub"]
+_MODULES = (*extras.TRAINING, "filelock", "huggingface_hub")
 _log = logging.getLogger(__name__)
 
 
@@ -64,11 +64,7 @@ def _whole(target: Path, config: ModelConfig) -> bool:
 
 def _build_once(source: Path, config: ModelConfig, encoder: Path | None, target: Path) -> None:
     """One process builds while the others wait, and the folder appears whole or not at all."""
-    if missing := [module for module in _EXTRA if find_spec(module) is None]:
-        raise ModelError(
-            f"The first use of the model {config.name} needs {missing[0]}. Install Kugiri with its "
-            'large extra: in a clone, pip install ".[large]"'
-        )
+    extras.require("large", f"The first use of the model {config.name}", *_MODULES)
     from filelock import FileLock
 
     from kugiri.runtime import origin

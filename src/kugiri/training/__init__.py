@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kugiri import extras
 from kugiri.document import Document
 from kugiri.errors import KugiriError
 from kugiri.training.data import prepare
@@ -41,12 +42,7 @@ def train(
         if settings.get(name) is not None:
             settings[name] = os.fspath(settings[name])
     chosen = Settings(**settings)
-    for module in "torch", "transformers", "peft", "onnx", "onnxscript":
-        if find_spec(module) is None:
-            raise KugiriError(
-                f"training needs {module}. Install Kugiri with its train extra: in a clone, "
-                'pip install ".[train]"'
-            )
+    extras.require("train", "Training", *extras.TRAINING)
     data = prepare(docs, dev, relation_map, chosen.seed, pretrain)
     from kugiri.training.run import run
 

@@ -14,6 +14,7 @@ from kugiri.baselines.config import SvmSettings, TwoStageConfig
 from kugiri.baselines.two_stage.model import SEGMENTER, with_sentences
 from kugiri.document import Document
 from kugiri.errors import InputError, KugiriError, ScriptError
+from kugiri.extras import require
 from kugiri.runtime.folder import shipped
 from kugiri.runtime.model import Model, load
 from kugiri.runtime.scripts import scripts_of
@@ -44,7 +45,7 @@ def train_two_stage(
             "the cost must be above 0, the feature share above 0 and at most 1, and the seed 0 "
             "or more."
         )
-    config.require("train", "sklearn")
+    require("train", "Training", "sklearn")
     from kugiri.baselines.two_stage.fitting import fit
 
     target = Path(folder)

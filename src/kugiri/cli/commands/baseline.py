@@ -86,7 +86,8 @@ def command(
     Run the result with `kugiri clinical --model FOLDER`, SEGBOT's with `kugiri segment`, or the
     two-stage parser's with `kugiri parse`.
     """
-    from kugiri.baselines.config import Dictionaries, require
+    from kugiri.baselines.config import Dictionaries
+    from kugiri.extras import require
 
     options = _given(encoder=encoder, splitter=splitter, separate=separate, full_width=full_width)
     fitting = _given(epochs=epochs, rate=rate)
@@ -116,7 +117,7 @@ def command(
         [doc for path in paths for doc in shared.annotated(path, from_, encoding)]
         for paths in (train, dev)
     )
-    require("train", "torch", "transformers")
+    require("train", "Training", "torch", "transformers")
     from kugiri.baselines.training import train_classifier, train_segbot
 
     trainer = train_segbot if system == "segbot" else train_classifier
