@@ -111,9 +111,17 @@ class Document:
         """The text of each segment."""
         return [self.text[segment.start : segment.end] for segment in self.segments]
 
+    def segment_offsets(self) -> list[Span]:
+        """Where each segment starts and ends in the text."""
+        return [(segment.start, segment.end) for segment in self.segments]
+
+    def span_offsets(self, span: Span) -> Span:
+        """Where a range of segments starts and ends in the text."""
+        return self.segments[span[0]].start, self.segments[span[1] - 1].end
+
     def span_text(self, span: Span) -> str:
         """The text of a range of segments, such as `node.span` or one of `node.children`."""
-        return self.text[self.segments[span[0]].start : self.segments[span[1] - 1].end]
+        return self.text[slice(*self.span_offsets(span))]
 
     def _repr_html_(self) -> str:
         """How Jupyter shows a document."""

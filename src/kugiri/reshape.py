@@ -64,9 +64,7 @@ def sentence_leaves(doc: Document) -> Document:
         if len(alive) > 1:
             tree.append(_keep_children(node, alive, bounds))
     segments = tuple(
-        Segment(doc.segments[start].start, doc.segments[end - 1].end)
-        if end - start > 1
-        else doc.segments[start]
+        Segment(*doc.span_offsets((start, end))) if end - start > 1 else doc.segments[start]
         for start, end in leaves
     )
     sentences = tuple((segment.start, segment.end) for segment in segments)

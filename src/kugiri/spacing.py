@@ -1,5 +1,6 @@
-"""Positions among non-space characters, which two spacings of one text have in common."""
+"""White space, and positions among the other characters, which two spacings of a text share."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,8 @@ from numpy.typing import NDArray
 
 from kugiri.document import Document, Span
 from kugiri.errors import InputError
+
+LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 
 
 def squeeze(text: str) -> str:

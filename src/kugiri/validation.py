@@ -17,7 +17,7 @@ def validate(doc: Document, *, cover: bool = True) -> None:
         _size_problem(doc)
         or _text_problem(doc.text)
         or _unit_problem(doc.text, "sentences", doc.sentences, cover)
-        or _unit_problem(doc.text, "segments", [(s.start, s.end) for s in doc.segments], cover)
+        or _unit_problem(doc.text, "segments", doc.segment_offsets(), cover)
         or _unit_problem(doc.text, "chunks", [(c.start, c.end) for c in doc.chunks], cover)
         or _tree_problem(doc.tree, len(doc.segments))
     )

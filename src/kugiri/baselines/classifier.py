@@ -18,7 +18,7 @@ from transformers.utils import logging
 from kugiri.baselines.config import ClassifierConfig
 from kugiri.baselines.mecab import Mecab
 from kugiri.clinical.headings import with_headings
-from kugiri.clinical.labels import FLAGS, certainty
+from kugiri.clinical.labels import FLAGS, with_labels
 from kugiri.document import Document, Segment
 from kugiri.errors import KugiriWarning, ModelError
 
@@ -124,15 +124,7 @@ class Classifier(nn.Module):
             tables = (logits[task].softmax(1).tolist() for task in ("role", *FLAGS))
             for index, roles, (_, probable), (_, negated) in zip(batch, *tables, strict=True):
                 role = self._config.roles[roles.index(max(roles))]
-                chances = {"role": max(roles), "probable": probable, "negated": negated}
-                segments[index] = replace(
-                    segments[index],
-                    role=role,
-                    probable=probable > 0.5,
-                    negated=negated > 0.5,
-                    certainty=certainty(role, probable > 0.5),
-                    probabilities={name: round(chance, 4) for name, chance in chances.items()},
-                )
+                segments[index] = with_labels(segments[index], role, max(roles), probable, negated)
         return with_headings(replace(doc, segments=tuple(segments)))
 
 

@@ -116,7 +116,7 @@ class Batch:
         from kugiri.formats.options import ReadOptions, layers
         from kugiri.formats.reading import Reader
         from kugiri.formats.sources import find
-        from kugiri.formats.writing import make_output
+        from kugiri.formats.writing import make_output, writing_to
 
         reading = ReadOptions(
             self.from_,
@@ -134,12 +134,8 @@ class Batch:
         with self._pool() as pool, progress(reader, to_stdout=path is None) as report:
             run = Run(reader, output, settings, report)
             try:
-                run(work, pool, resume=self.resume)
-            except OSError as error:
-                if isinstance(error, BrokenPipeError):
-                    raise
-                where = path or "standard output"
-                raise KugiriError(f"cannot write {where}: {error.strerror}.") from None
+                with writing_to(path):
+                    run(work, pool, resume=self.resume)
             finally:
                 if run.resumable:
                     say(

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import warnings
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +18,11 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 def say(message: str) -> None:
     """Print a message."""
     print(f"kugiri: {_CONTROL.sub(' ', message)}", file=sys.stderr, flush=True)
+
+
+def figures(scores: Mapping[str, float]) -> str:
+    """Scores in a line, such as "seg 93.1, full 41.0"."""
+    return ", ".join(f"{name} {value:.1f}" for name, value in scores.items())
 
 
 def set_up() -> None:

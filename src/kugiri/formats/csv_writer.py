@@ -60,7 +60,7 @@ def dumps_relations(doc: Document, columns: Sequence[str]) -> str:
             row: Row = {"id": doc.id, "relation": relations[child], "probability": node.probability}
             row["nuclearity"] = f"N{role}" if head < child else "SN"
             for side, span in ("head", children[head]), ("dependent", children[child]):
-                start, end = doc.segments[span[0]].start, doc.segments[span[1] - 1].end
+                start, end = doc.span_offsets(span)
                 row |= {f"{side}_start": start, f"{side}_end": end}
                 row[f"{side}_text"] = _side(doc.text, start, end)
             rows.append(row)

@@ -87,7 +87,7 @@ def dumps(doc: Document) -> str:
 
 
 def _tokens(doc: Document) -> list[Span]:
-    spans = [(segment.start, segment.end) for segment in doc.segments] or [(0, len(doc.text))]
+    spans = doc.segment_offsets() or [(0, len(doc.text))]
     return [word.span() for span in spans for word in _WORD.finditer(doc.text, *span)]
 
 

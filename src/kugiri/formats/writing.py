@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any
@@ -47,15 +47,25 @@ def make_output(path: Path | None, format: Format, inputs: Inputs) -> "Output":
     return FolderOutput(path, format, inputs)
 
 
+@contextmanager
+def writing_to(path: Path | None) -> Iterator[None]:
+    """Name the output in the error for a failed write. A pipe that its reader closed is none."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise KugiriError(f"cannot write {path or 'standard output'}: {error.strerror}.") from None
+
+
 def save(path: Path, text: str) -> None:
     """Write a report, such as a chart, with the care that documents get."""
     output = make_output(path, Format("the report", (), attrgetter("text"), many=True), Inputs())
     try:
-        output.open()
-        output.write(Document(text))
-        output.finish()
-    except OSError as error:
-        raise KugiriError(f"cannot write {path}: {error.strerror}.") from None
+        with writing_to(path):
+            output.open()
+            output.write(Document(text))
+            output.finish()
     finally:
         output.close()
         output.discard()

@@ -34,12 +34,10 @@ class Component:
             assert found is not None
             return found
 
-        segments = result.segments
         doc.spans["kugiri_sentences"] = [span(*sentence) for sentence in result.sentences]
-        doc.spans["kugiri_segments"] = [span(s.start, s.end, s.role) for s in segments]
+        doc.spans["kugiri_segments"] = [span(s.start, s.end, s.role) for s in result.segments]
         doc.spans["kugiri_nodes"] = [
-            span(segments[node.span[0]].start, segments[node.span[1] - 1].end, node.label)
-            for node in result.tree
+            span(*result.span_offsets(node.span), node.label) for node in result.tree
         ]
         # As JSON it survives DocBin and `n_process`, which a Python object would not.
         doc.user_data[_KEY] = jsonl.dumps(result)

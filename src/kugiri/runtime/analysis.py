@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kugiri.clinical.headings import with_headings
-from kugiri.clinical.labels import certainty
+from kugiri.clinical.labels import with_labels
 from kugiri.document import Document, Segment, Span, cut
 from kugiri.runtime.arrays import Floats, Ints, softmax
 from kugiri.runtime.config import ModelConfig
@@ -57,7 +57,7 @@ class Analyser:
             vectors, boundaries = member._encode(subwords)
             if member is self:
                 doc = self._segment(doc, subwords, boundaries)
-                spans = [(segment.start, segment.end) for segment in doc.segments]
+                spans = doc.segment_offsets()
                 outline = Outline.of(spans, doc.sentences, subwords.gaps)
             pooled = member._pool(vectors, subwords.covering(spans), outline)
             del vectors
@@ -80,7 +80,7 @@ class Analyser:
     def _segment(self, doc: Document, subwords: Subwords, boundaries: Floats) -> Document:
         sentence_starts = [start for start, _ in doc.sentences]
         if "segments" in doc.given:
-            spans = [(segment.start, segment.end) for segment in doc.segments]
+            spans = doc.segment_offsets()
         else:
             cuts = subwords.cuttable & (boundaries[:, INSIDE] < 0.5)
             cuts[0] = False
@@ -114,18 +114,7 @@ class Analyser:
         roles = softmax(logits[..., :-2]).mean(axis=0)
         # A sigmoid that cannot overflow.
         flags = (0.5 + 0.5 * np.tanh(logits[..., -2:] / 2)).mean(axis=0).tolist()
-        labelled = []
-        for segment, row, (probable, negated) in zip(doc.segments, roles, flags, strict=True):
-            role = self.config.roles[row.argmax()]
-            probabilities = {"role": float(row.max()), "probable": probable, "negated": negated}
-            labelled.append(
-                replace(
-                    segment,
-                    role=role,
-                    probable=probable > 0.5,
-                    negated=negated > 0.5,
-                    certainty=certainty(role, probable > 0.5),
-                    probabilities={name: round(p, 4) for name, p in probabilities.items()},
-                )
-            )
-        return tuple(labelled)
+        return tuple(
+            with_labels(segment, self.config.roles[row.argmax()], float(row.max()), *chances)
+            for segment, row, chances in zip(doc.segments, roles, flags, strict=True)
+        )

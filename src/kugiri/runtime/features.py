@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from kugiri.document import Span, cut
+from kugiri.document import Document, Span, cut
+from kugiri.runtime import layout
 from kugiri.runtime.arrays import Bools, Ints
 from kugiri.runtime.layout import Gap
 
@@ -74,6 +75,13 @@ def punctuated_sentences(text: str, segments: Sequence[Span], gaps: Ints) -> lis
         if gaps[start] >= Gap.LINE or _SENTENCE_END.search(text[max(0, end - 8) : end])
     ]
     return cut(text, starts)
+
+
+def sentences_of(doc: Document) -> Sequence[Span]:
+    """A segmented document's own sentences, or else those of its punctuation."""
+    return doc.sentences or punctuated_sentences(
+        doc.text, doc.segment_offsets(), layout.gaps(doc.text)
+    )
 
 
 def _bucket(lengths: Ints) -> Ints:

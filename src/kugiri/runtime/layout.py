@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kugiri.runtime.arrays import Ints
+from kugiri.spacing import LINE_BREAK
 
 
 class Gap(IntEnum):
@@ -25,7 +26,6 @@ class Gap(IntEnum):
 CASES = 3
 """Lower or no case, capitalised, all capitals."""
 
-_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _ODD_SPACES = re.compile(r"\s{2,}|[^\S ]")
 """Every run of white space but a single plain space."""
 _WRAP_WIDTHS = range(16, 133)
@@ -41,7 +41,7 @@ def gaps(text: str) -> Ints:
     for match in _ODD_SPACES.finditer(text):
         start, end = match.span()
         kinds[start:end] = Gap.NONE
-        if count := len(_LINE_BREAK.findall(match[0])):
+        if count := len(LINE_BREAK.findall(match[0])):
             breaks.append((start, end, count))
         else:
             kinds[start] = kinds[end] = Gap.SPACE if match[0] == "\xa0" else Gap.WIDE

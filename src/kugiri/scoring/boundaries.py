@@ -1,14 +1,13 @@
 """Where the segments begin."""
 
-import re
 from itertools import pairwise
 
 from kugiri.document import Document
 from kugiri.scoring.tally import Counts, count
+from kugiri.spacing import LINE_BREAK
 
 _STOPS = tuple("。．｡.！!？?")
 _CLOSERS = "」』）)】］]\"'”’"
-_LINE_BREAK = re.compile(r"[\n\r\v\f\x85\u2028\u2029]")
 
 
 def count_starts(gold: Document, predicted: Document) -> Counts:
@@ -31,6 +30,6 @@ def _sentence_starts(doc: Document) -> set[int]:
     starts = {segment.start for segment in doc.segments[:1]}
     for before, segment in pairwise(doc.segments):
         stopped = doc.text[before.start : before.end].rstrip(_CLOSERS).endswith(_STOPS)
-        if stopped or _LINE_BREAK.search(doc.text, before.end, segment.start):
+        if stopped or LINE_BREAK.search(doc.text, before.end, segment.start):
             starts.add(segment.start)
     return starts

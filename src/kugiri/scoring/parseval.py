@@ -28,7 +28,7 @@ def items(
             relations = [relation or "span" for relation in node.child_relations]
             parts = list(zip(node.children, node.nuclearity, relations, strict=True))
         for span, nuclearity, relation in parts:
-            found[_offsets(doc, span)] = nuclearity, relation.casefold()
+            found[doc.span_offsets(span)] = nuclearity, relation.casefold()
     return found
 
 
@@ -59,13 +59,9 @@ def match_nodes(
 
     def by_node(doc: Document) -> dict[Span, frozenset[str]]:
         spans = (node.span for node in binarise(doc).tree)
-        return {span: passed.get(_offsets(doc, span), frozenset()) for span in spans}
+        return {span: passed.get(doc.span_offsets(span), frozenset()) for span in spans}
 
     return by_node(gold), by_node(predicted)
-
-
-def _offsets(doc: Document, span: Span) -> Span:
-    return doc.segments[span[0]].start, doc.segments[span[1] - 1].end
 
 
 def _passed(gold: Labels, predicted: Labels | None) -> frozenset[str]:

@@ -1,7 +1,8 @@
 """Scores as plain text."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
+
+from rich.cells import cell_len
 
 from kugiri.clinical.labels import FLAGS
 from kugiri.scoring.result import Interval, LabelScore, Scores
@@ -41,15 +42,11 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     padded = []
     for index, column in enumerate(columns):
-        width = max(map(_width, column))
-        gaps = [" " * (width - _width(cell)) for cell in column]
+        width = max(map(cell_len, column))
+        gaps = [" " * (width - cell_len(cell)) for cell in column]
         pairs = zip(gaps, column, strict=True) if index else zip(column, gaps, strict=True)
         padded.append(list(map("".join, pairs)))
     return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
-
-
-def _width(cell: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in cell)
 
 
 def _figures(scores: Scores) -> str:

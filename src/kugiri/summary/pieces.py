@@ -10,8 +10,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from kugiri.document import Document, Span
-from kugiri.runtime.features import punctuated_sentences
-from kugiri.runtime.layout import gaps
+from kugiri.runtime.features import sentences_of
 
 # Relations are matched by parts of their names, which GUM and RST-DT largely share.
 _ADDS = re.compile("elaboration|restatement|background|example|definition|evidence", re.I)
@@ -38,6 +37,7 @@ _ASIDE_OPENING = re.compile(
     r"|with|\w+ing|\w+ed)\b|e\.g\.|i\.e\.",
     re.I,
 )
+_PAIRS = (("(", ")"), ("[", "]"), ("“", "”"))
 _BRACKETED = re.compile(r"(?:[(\[][^()\[\]]*[)\]][\s,;:.!?–-]*)+")
 
 
@@ -57,9 +57,8 @@ class Piece:
 
 def make_pieces(doc: Document) -> tuple[list[Piece], list[int]]:
     """The pieces of a document in text order, and the piece of each segment."""
-    spans = [(segment.start, segment.end) for segment in doc.segments]
-    starts = [s for s, _ in doc.sentences or punctuated_sentences(doc.text, spans, gaps(doc.text))]
-    sentences = [bisect_right(starts, start) for start, _ in spans]
+    starts = [start for start, _ in sentences_of(doc)]
+    sentences = [bisect_right(starts, segment.start) for segment in doc.segments]
     negated = {n for n, text in zip(sentences, doc.segment_texts(), strict=True) if _denies(text)}
     loose: dict[int, list[int]] = {}
     for node in doc.tree:
@@ -118,6 +117,3 @@ def _dispensable(doc: Document, span: Span, relation: str, leads: bool, negated:
 def _balanced(text: str) -> bool:
     pairs = all(text.count(opening) == text.count(closing) for opening, closing in _PAIRS)
     return pairs and text.count('"') % 2 == 0
-
-
-_PAIRS = (("(", ")"), ("[", "]"), ("“", "”"))

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from random import Random
 
 from kugiri.document import Document
-from kugiri.runtime import layout
-from kugiri.runtime.features import punctuated_sentences
+from kugiri.runtime.features import sentences_of
 from kugiri.runtime.scripts import scripts_of
 from kugiri.training.edits import Edit, edit, excerpt
 
@@ -35,9 +34,8 @@ def variants(doc: Document, random: Random) -> list[Document]:
 
 def _excerpts(doc: Document, random: Random) -> list[Document]:
     """One or a few whole sentences that are a subtree, if there are any."""
-    spans = [(segment.start, segment.end) for segment in doc.segments]
-    sentences = doc.sentences or punctuated_sentences(doc.text, spans, layout.gaps(doc.text))
-    starts = {start for start, _ in sentences}
+    spans = doc.segment_offsets()
+    starts = {start for start, _ in sentences_of(doc)}
     edges = [i for i, (start, _) in enumerate(spans) if start in starts] + [len(spans)]
     subtrees = {child for node in doc.tree for child in node.children}
     choices = [

@@ -83,7 +83,7 @@ class Examples:
         before = _Before()
         for text, share in zip(texts, shares, strict=True):
             subwords = self.splitter(text.text)
-            spans = [(segment.start, segment.end) for segment in text.segments]
+            spans = text.segment_offsets()
             sentences = text.sentences or punctuated_sentences(text.text, spans, subwords.gaps)
             outline = Outline.of(spans, sentences, subwords.gaps)
             windows.append(make_windows(subwords, self.splitter, size, self.config.context))
@@ -104,7 +104,7 @@ class Examples:
         def ints(rows: Sequence[object], *shape: int) -> Ints:
             return np.array(rows, dtype=np.int64).reshape(len(rows), *shape)
 
-        ranges = subwords.covering([(segment.start, segment.end) for segment in doc.segments])
+        ranges = subwords.covering(doc.segment_offsets())
         rows = doc.extra.get("word_tags", ()) if self.tags else ()
         words = [row for row in rows if self._knows(row[1:])]
         tags = [[known[t] for known, t in zip(self.tags, w[1:], strict=True)] for w in words]

@@ -12,9 +12,8 @@ from kugiri.baselines.two_stage.parser import FILES, Parser
 from kugiri.document import Document
 from kugiri.errors import ScriptError
 from kugiri.runtime.config import ModelConfig
-from kugiri.runtime.features import punctuated_sentences
+from kugiri.runtime.features import sentences_of
 from kugiri.runtime.folder import digest
-from kugiri.runtime.layout import gaps
 from kugiri.runtime.model import Model, load
 from kugiri.runtime.parsing import Decoding
 
@@ -69,5 +68,4 @@ def with_sentences(doc: Document, segmenter: Model) -> Document:
     try:
         return replace(doc, sentences=segmenter.segment(doc, keep_segments=True).sentences)
     except ScriptError:  # Given EDUs, a treebank in any script is usable without a segmenter.
-        spans = [(segment.start, segment.end) for segment in doc.segments]
-        return replace(doc, sentences=tuple(punctuated_sentences(doc.text, spans, gaps(doc.text))))
+        return replace(doc, sentences=tuple(sentences_of(doc)))

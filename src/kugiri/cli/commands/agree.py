@@ -10,7 +10,6 @@ from typer import Argument, Option
 from kugiri.cli import annotated, options
 from kugiri.cli.messages import say
 from kugiri.document import Document
-from kugiri.errors import KugiriError
 
 if TYPE_CHECKING:
     from kugiri.agreement import Yield
@@ -50,6 +49,7 @@ def command(
     from kugiri import relations
     from kugiri.agreement import Yield, agree
     from kugiri.formats import write
+    from kugiri.formats.writing import writing_to
 
     output = None if output == Path("-") else output
     if len(files) == 1:
@@ -73,13 +73,8 @@ def command(
             if doc.tree or not skip_empty:
                 yield doc
 
-    try:
+    with writing_to(output):
         write(counted(), output or "-", format=to)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        where = output or "standard output"
-        raise KugiriError(f"cannot write {where}: {error.strerror}.") from None
     typer.echo(_summary(kept), err=output is None)
     if not kept.trees:
         say("warning: nothing was kept. Try a lower --min-edus, --votes or --relation-map.")

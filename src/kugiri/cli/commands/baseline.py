@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from kugiri.cli import annotated as shared
-from kugiri.cli.messages import say
+from kugiri.cli.messages import figures, say
 from kugiri.cli.options import Device
 from kugiri.errors import KugiriError
 
@@ -133,8 +133,8 @@ def _two_stage(
     documents = partial(read, format=format, encoding=encoding, raw_text=True)
     model = train_two_stage(documents(train), output, dev=documents(dev) if dev else None, **rest)
     say(f"wrote {output}.")
-    for name, figures in model.config.scores.items():
-        say(f"{name}: {_figures(figures)}")
+    for name, scores in model.config.scores.items():
+        say(f"{name}: {figures(scores)}")
 
 
 def _given(**options: Any) -> dict[str, Any]:
@@ -146,9 +146,5 @@ def _refuse(options: Mapping[str, Any], owner: str) -> None:
         raise KugiriError(f"--{name.replace('_', '-')} is only for {owner}.")
 
 
-def _report(epoch: int, figures: Mapping[str, float]) -> None:
-    say(f"epoch {epoch}: {_figures(figures)}")
-
-
-def _figures(figures: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {value:.1f}" for name, value in figures.items())
+def _report(epoch: int, scores: Mapping[str, float]) -> None:
+    say(f"epoch {epoch}: {figures(scores)}")

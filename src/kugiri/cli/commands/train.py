@@ -1,7 +1,7 @@
 """`kugiri train`."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from kugiri.cli import annotated as shared
-from kugiri.cli.messages import say
+from kugiri.cli.messages import figures, say
 from kugiri.cli.options import IdColumn, TextColumn
 from kugiri.document import Document
 from kugiri.errors import KugiriError
@@ -125,11 +125,7 @@ def command(
             seed=seed,
             device=device,
         )
-    say(f"wrote {output}. The exported model on dev: {_figures(trained.config.scores['dev'])}")
-
-
-def _figures(figures: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {value:.1f}" for name, value in figures.items())
+    say(f"wrote {output}. The exported model on dev: {figures(trained.config.scores['dev'])}")
 
 
 @contextmanager
@@ -146,6 +142,6 @@ def _progress() -> "Iterator[Callable[[Progress], None]]":
             doing = "exporting" if done else f"{epoch}, loss {at.loss:.2f}"
             bar.update(task, completed=at.step, total=at.steps, description=doing)
             if at.dev:
-                say(f"{epoch}, dev: {_figures(at.dev)}")
+                say(f"{epoch}, dev: {figures(at.dev)}")
 
         yield report

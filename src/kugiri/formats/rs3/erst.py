@@ -90,7 +90,7 @@ def _with(doc: Document, plain: Mapping[str, object]) -> Document:
 
 
 def _digest(doc: Document) -> str:
-    segments = [(segment.start, segment.end) for segment in doc.segments]
+    segments = doc.segment_offsets()
     nodes = sorted((node.bounds, node.nuclearity, node.child_relations) for node in doc.tree)
     return hashlib.sha256(json.dumps([doc.text, segments, nodes]).encode()).hexdigest()[:16]
 
