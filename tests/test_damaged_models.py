@@ -9,6 +9,7 @@ import pytest
 import kugiri
 from kugiri import ModelError
 from kugiri.runtime import folder, integrity
+from kugiri.runtime.config import FORMAT_VERSION
 
 STORED = Path(__file__).parent / "stored/1"
 NEEDED = sorted(
@@ -95,9 +96,10 @@ def test_only_fine_tuning_needs_the_transformers_shape(model, sibling, tmp_path)
         kugiri.train(docs, tmp_path / "tuned", dev=docs, base=str(model))
 
 
-def test_writing_a_card_records_the_checksums(old):
+def test_writing_a_card_records_the_checksums_and_their_version(old):
     pytest.importorskip("torch")
     from kugiri.training import card
 
     card.write(folder.read_config(old), old)
+    assert folder.read_config(old).format_version == FORMAT_VERSION
     assert {*folder.read_config(old).checksums} == {*NEEDED, folder.TRANSFORMER} - {folder.CONFIG}

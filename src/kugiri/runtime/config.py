@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 
 FORMAT_VERSION = 2
-"""Version 1 lacks `decoder` and `adapter`, and is read with their defaults."""
+"""Version 1 lacks `decoder`, `adapter` and `checksums`, and is read with their defaults."""
 
 Decoder = Literal["top-down", "shift-reduce"]
 

@@ -2,13 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kugiri import extras
 from kugiri.document import Document
-from kugiri.errors import KugiriError
 from kugiri.training.data import prepare
 from kugiri.training.settings import Settings
 

@@ -7,7 +7,7 @@ import msgspec
 
 from kugiri.document import Document
 from kugiri.runtime import folder, integrity
-from kugiri.runtime.config import ModelConfig
+from kugiri.runtime.config import FORMAT_VERSION, ModelConfig
 from kugiri.runtime.model import load
 from kugiri.scoring import score
 
@@ -37,7 +37,8 @@ def add_scores(target: Path, corpora: Mapping[str, Sequence[Document]]) -> None:
 
 def write(config: ModelConfig, target: Path) -> None:
     """Write the configuration and the card, once the other files are in place."""
-    config = msgspec.structs.replace(config, checksums=integrity.checksums(target, config))
+    checksums = integrity.checksums(target, config)
+    config = msgspec.structs.replace(config, format_version=FORMAT_VERSION, checksums=checksums)
     (target / folder.CONFIG).write_bytes(msgspec.json.format(msgspec.json.encode(config)) + b"\n")
     facts = {
         "encoder": config.encoder,

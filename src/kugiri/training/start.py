@@ -73,7 +73,6 @@ def _from_base(base: str, ours: ModelConfig, docs: list[Document]) -> Start:
     keep_roles = _same_scheme(ours.roles, old.roles)
     config = structs.replace(
         old,
-        format_version=ours.format_version,
         name=ours.name,
         adapter=None,
         scripts=tuple(sorted({*old.scripts, *ours.scripts})),
