@@ -9,6 +9,15 @@ import kugiri
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_downloads(tmp_path_factory):
+    """A test that loads a shipped adapter fails at once, whatever the user's caches hold."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KUGIRI_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("KUGIRI_ENCODER", str(tmp_path_factory.mktemp("tests-fetch-no-encoder")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The third-party corpora, which are kept beside the repository."""

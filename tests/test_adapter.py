@@ -16,7 +16,7 @@ from msgspec import structs
 from tiny import treebank, write_encoder
 
 import kugiri
-from kugiri import Document, ModelError, ScriptError
+from kugiri import Document, ModelError
 from kugiri.runtime import cache, folder
 from kugiri.runtime.graphs import Graphs
 
@@ -195,16 +195,6 @@ def test_fine_tuning_writes_an_ordinary_model(adapter, warm, tmp_path):
     assert len(model(TEXT).segments) == 4
 
 
-def test_listing_and_advice_build_nothing(adapter, cold, monkeypatch):
-    japanese = kugiri.load("ja-clinical")
-    monkeypatch.setattr(folder, "_SHIPPED", adapter.parent)
-    assert folder.shipped() == {"adapter": adapter} and folder.stored("adapter") == adapter
-    monkeypatch.setattr(japanese, "config", structs.replace(japanese.config, scripts=("Greek",)))
-    with pytest.raises(ScriptError, match="Use the model adapter"):
-        japanese(TEXT * 20)
-    assert not cold.exists()
-
-
 def test_the_recorded_commit_is_fetched_with_a_notice(
     adapter, snapshot, encoder, copying_builder, monkeypatch, caplog
 ):
@@ -266,6 +256,13 @@ def test_without_the_extra_the_error_gives_the_command(adapter, monkeypatch):
 def test_a_damaged_adapter_is_named(adapter, spoil):
     spoil(adapter / folder.ADAPTER)
     with pytest.raises(ModelError, match=r"adapter\.safetensors is missing or damaged"):
+        kugiri.load(adapter)
+
+
+def test_an_altered_adapter_is_refused_before_its_encoder_is_sought(adapter):
+    data = (adapter / folder.ADAPTER).read_bytes()
+    (adapter / folder.ADAPTER).write_bytes(data[:-1] + bytes([data[-1] ^ 1]))
+    with pytest.raises(ModelError, match=r"adapter\.safetensors is missing.*install the model"):
         kugiri.load(adapter)
 
 

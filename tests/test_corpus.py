@@ -139,16 +139,9 @@ def test_annotation_is_ignored_unless_it_is_kept(tmp_path):
     assert "The ferry is late." in call("parse", tmp_path / "a.jsonl").stdout
 
 
-def test_an_unfit_model_is_refused_with_the_right_one(tmp_path, monkeypatch):
-    import msgspec
-
-    from kugiri.runtime import model
-
-    unfit = kugiri.load("en")
-    unfit.config = msgspec.structs.replace(unfit.config, relations=(), roles=("plan",))
-    monkeypatch.setattr(model, "load", lambda *arguments, **options: unfit)
+def test_an_unfit_model_is_refused_with_the_right_one(tmp_path):
     with pytest.raises(ModelError, match=r"no RST trees. Use --model en.*kugiri clinical"):
-        call("parse", tmp_path)
+        call("parse", tmp_path, "--model", "ja-clinical")
 
 
 def test_convert_reshapes_trees(tmp_path):

@@ -3,15 +3,18 @@
 from collections import Counter
 
 import numpy as np
-import onnx
 import onnxruntime
 import pytest
 from tiny import write_encoder
 
 from kugiri.runtime.config import ModelConfig
-from kugiri.training import export, fusions
-from kugiri.training.encoders import pretrained
-from kugiri.training.network import Network
+
+onnx = pytest.importorskip("onnx")
+pytest.importorskip("torch")
+
+from kugiri.training import export, fusions  # noqa: E402
+from kugiri.training.encoders import pretrained  # noqa: E402
+from kugiri.training.network import Network  # noqa: E402
 
 
 @pytest.fixture(scope="module")

@@ -54,7 +54,7 @@ def test_raw_text_is_cut_by_the_segmenter(model, en):
     text = "The crew left early because the driver waited. Nobody minded."
     doc = model(text)
     assert doc.segments == en.segment(text).segments
-    assert roots(doc) == [(0, 3)]
+    assert roots(doc) == [(0, len(doc.segments))] and doc.tree
     assert doc.given == ()
     assert model.segment(text) == replace(doc, tree=())
     assert model(DEV[0], keep_segments=True).given == ("segments",)

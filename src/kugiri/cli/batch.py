@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from kugiri.corpus.pools import Pool
     from kugiri.corpus.tasks import Work
     from kugiri.formats.table import Format
+    from kugiri.runtime.config import ModelConfig
     from kugiri.runtime.model import Model
 
 _MODEL_OPTIONS = ("model", "device", "workers", "scheduler")
@@ -75,25 +76,16 @@ class Batch:
 
     def load(self, needs: Literal["trees", "roles"] | None = None, **decoding: bool) -> "Model":
         """The model of `--model`, which must be able to give what the command `needs`."""
+        from kugiri.baselines import is_baseline
         from kugiri.runtime import folder
         from kugiri.runtime.model import load
 
+        # Loading may spend minutes on a download and a build, so a folder is judged before it.
+        if needs and not is_baseline(self.model[0]):
+            _check_fit(folder.read_config(folder.stored(self.model[0])), needs)
         model = load(self.model, device=self.device, threads=self.threads, **decoding)
-        if needs and not getattr(model.config, _NEEDS[needs][0]):
-            labels, what = _NEEDS[needs]
-            fit = [n for n, p in folder.shipped().items() if getattr(folder.read_config(p), labels)]
-            remedy = f"Use --model {' or '.join(fit)}" if fit else "Use a model that does"
-            command = (
-                "parse"
-                if model.config.relations
-                else "clinical"
-                if model.config.roles
-                else "segment"
-            )
-            raise ModelError(
-                f"the model {model.config.name} gives no {what}. {remedy}, or run "
-                f"`kugiri {command}` with this one."
-            )
+        if needs:
+            _check_fit(model.config, needs)
         # Only a run with -o can resume, and the hash reads every weight.
         if self.output:
             self.settings["the model"] = model.fingerprint
@@ -202,6 +194,21 @@ def batch_command(*, model: str | None) -> Callable[[Callable[..., None]], Calla
         return command
 
     return decorate
+
+
+def _check_fit(config: "ModelConfig", needs: str) -> None:
+    from kugiri.runtime import folder
+
+    labels, what = _NEEDS[needs]
+    if getattr(config, labels):
+        return
+    fit = [n for n, path in folder.shipped().items() if getattr(folder.read_config(path), labels)]
+    remedy = f"Use --model {' or '.join(fit)}" if fit else "Use a model that does"
+    command = "parse" if config.relations else "clinical" if config.roles else "segment"
+    raise ModelError(
+        f"the model {config.name} gives no {what}. {remedy}, or run `kugiri {command}` with this "
+        "one."
+    )
 
 
 def _setting(value: object) -> str:

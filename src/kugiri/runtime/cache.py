@@ -14,7 +14,7 @@ import platformdirs
 
 from kugiri import extras
 from kugiri.errors import ModelError
-from kugiri.runtime import folder
+from kugiri.runtime import folder, integrity
 from kugiri.runtime.config import ModelConfig
 
 CACHE_VARIABLE = "KUGIRI_CACHE"
@@ -73,6 +73,7 @@ def _build_once(source: Path, config: ModelConfig, encoder: Path | None, target:
     with FileLock(f"{target}.lock"):
         if _whole(target, config):
             return
+        integrity.verify(source, config)
         encoder = encoder or origin.fetch(source, config)
         _log.warning(f"kugiri: building the model {config.name} in {target}, once.")
         for remains in target, *target.parent.glob(f"{target.name}.*.partial"):
