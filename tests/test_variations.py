@@ -57,6 +57,13 @@ def test_json_lines_as_pandas_writes_empty_cells(read, empty):
     assert read("a.jsonl", lines.replace("E", empty)) == NOTES
 
 
+@pytest.mark.parametrize("empty", ["null", "NaN"])
+def test_an_empty_probability_is_an_absent_one(read, empty):
+    segment = '{"start": 0, "end": 1, "probabilities": {"role": 0.9, "negated": E}}'
+    [doc] = read("a.jsonl", f'{{"text": "a", "segments": [{segment.replace("E", empty)}]}}')
+    assert doc.segments[0].probabilities == {"role": 0.9}
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

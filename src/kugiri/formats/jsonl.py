@@ -79,6 +79,8 @@ def _gather(found: Any, kind: type) -> Any:
         return found
     names = _names(kind)
     known = {name: value for name, value in found.items() if name in names and not _null(value)}
+    if isinstance(chances := known.get("probabilities"), dict):
+        known["probabilities"] = {name: p for name, p in chances.items() if not _null(p)}
     return known | {"extra": {name: value for name, value in found.items() if name not in names}}
 
 
