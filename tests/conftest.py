@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,9 @@ import pytest
 import kugiri
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+# On tiny networks, torch's threads mostly wait for each other, and for minutes on a busy machine.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)
