@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,18 @@ import pytest
 import kugiri
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+# On tiny networks, torch's threads mostly wait for each other, and for minutes on a busy machine.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_downloads(tmp_path_factory):
+    """A test that loads a shipped adapter fails at once, whatever the user's caches hold."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KUGIRI_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("KUGIRI_ENCODER", str(tmp_path_factory.mktemp("tests-fetch-no-encoder")))
+        yield
 
 
 @pytest.fixture(scope="session")

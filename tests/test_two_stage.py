@@ -54,7 +54,7 @@ def test_raw_text_is_cut_by_the_segmenter(model, en):
     text = "The crew left early because the driver waited. Nobody minded."
     doc = model(text)
     assert doc.segments == en.segment(text).segments
-    assert roots(doc) == [(0, 3)]
+    assert roots(doc) == [(0, len(doc.segments))] and doc.tree
     assert doc.given == ()
     assert model.segment(text) == replace(doc, tree=())
     assert model(DEV[0], keep_segments=True).given == ("segments",)
@@ -164,6 +164,12 @@ def test_damaged_weights_are_named(model, tmp_path, damage):
         path.write_bytes(path.read_bytes()[: 0 if damage == "empty" else 500])
     with pytest.raises(ModelError, match=r"actions\.npz is missing or damaged"):
         kugiri.load(path.parent)
+
+
+def test_a_folder_from_a_later_version_is_refused(tmp_path):
+    (tmp_path / "baseline.json").write_text('{"type": "two-stage", "format_version": 2, "new": 1}')
+    with pytest.raises(ModelError, match="Upgrade"):
+        kugiri.load(tmp_path)
 
 
 def test_bad_data_and_settings_are_refused(model, tmp_path, monkeypatch):

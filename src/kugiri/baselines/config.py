@@ -1,13 +1,14 @@
 """`baseline.json`: what a trained baseline's folder says about itself."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
 
 from kugiri.baselines import CONFIG, NAMES
 from kugiri.errors import KugiriError, ModelError
-from kugiri.runtime.folder import damaged
+from kugiri.runtime.folder import read_versioned
+
+FORMAT_VERSION = 1
 
 
 class Dictionaries(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -19,7 +20,7 @@ class Dictionaries(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _Stored(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    format_version: int = 1
+    format_version: int = FORMAT_VERSION
 
 
 class SegbotConfig(_Stored, frozen=True, tag="segbot"):
@@ -74,13 +75,7 @@ def read(folder: Path) -> Config:
             f"{folder} is not a baseline. Give one of {', '.join(NAMES)}, or a folder that "
             "`kugiri baseline` wrote."
         )
-    try:
-        data = (folder / CONFIG).read_bytes()
-        config: Config = msgspec.json.decode(data, type=Config)
-    except (OSError, msgspec.DecodeError) as error:
-        raise damaged(folder / CONFIG, error) from error
-    if config.format_version > 1:
-        raise ModelError(f"{folder} was written by a newer Kugiri. Upgrade to read it.")
+    config: Config = read_versioned(folder / CONFIG, Config, FORMAT_VERSION)
     return config
 
 
@@ -93,13 +88,3 @@ def check_new(folder: Path) -> None:
 def write(config: Config, folder: Path) -> None:
     """Write this last: it is what marks a folder as whole."""
     (folder / CONFIG).write_bytes(msgspec.json.encode(config))
-
-
-def require(extra: str, *modules: str) -> None:
-    """Raise ModelError, with the install command, unless the modules can be imported."""
-    for module in modules:
-        if find_spec(module) is None:
-            raise ModelError(
-                f"This baseline needs {module}, from the extra {extra}. In Kugiri's source folder, "
-                f'run: pip install ".[{extra}]"'
-            )

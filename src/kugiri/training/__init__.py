@@ -1,13 +1,12 @@
-"""Training. Everything below this module needs the `train` extra."""
+"""Training. It needs the `train` extra, but importing this module or `data` loads none of it."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kugiri import extras
 from kugiri.document import Document
-from kugiri.errors import KugiriError
 from kugiri.training.data import prepare
 from kugiri.training.settings import Settings
 
@@ -41,12 +40,7 @@ def train(
         if settings.get(name) is not None:
             settings[name] = os.fspath(settings[name])
     chosen = Settings(**settings)
-    for module in "torch", "transformers", "peft", "onnx", "onnxscript":
-        if find_spec(module) is None:
-            raise KugiriError(
-                f"training needs {module}. Install Kugiri with its train extra: in a clone, "
-                'pip install ".[train]"'
-            )
+    extras.require("train", "Training", *extras.TRAINING)
     data = prepare(docs, dev, relation_map, chosen.seed, pretrain)
     from kugiri.training.run import run
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from kugiri.cli import annotated as shared
-from kugiri.cli.messages import say
+from kugiri.cli.messages import figures, say
 from kugiri.cli.options import Device
 from kugiri.errors import KugiriError
 
@@ -86,7 +86,8 @@ def command(
     Run the result with `kugiri clinical --model FOLDER`, SEGBOT's with `kugiri segment`, or the
     two-stage parser's with `kugiri parse`.
     """
-    from kugiri.baselines.config import Dictionaries, require
+    from kugiri.baselines.config import Dictionaries
+    from kugiri.extras import require
 
     options = _given(encoder=encoder, splitter=splitter, separate=separate, full_width=full_width)
     fitting = _given(epochs=epochs, rate=rate)
@@ -116,7 +117,7 @@ def command(
         [doc for path in paths for doc in shared.annotated(path, from_, encoding)]
         for paths in (train, dev)
     )
-    require("train", "torch", "transformers")
+    require("train", "Training", "torch", "transformers")
     from kugiri.baselines.training import train_classifier, train_segbot
 
     trainer = train_segbot if system == "segbot" else train_classifier
@@ -132,8 +133,8 @@ def _two_stage(
     documents = partial(read, format=format, encoding=encoding, raw_text=True)
     model = train_two_stage(documents(train), output, dev=documents(dev) if dev else None, **rest)
     say(f"wrote {output}.")
-    for name, figures in model.config.scores.items():
-        say(f"{name}: {_figures(figures)}")
+    for name, scores in model.config.scores.items():
+        say(f"{name}: {figures(scores)}")
 
 
 def _given(**options: Any) -> dict[str, Any]:
@@ -145,9 +146,5 @@ def _refuse(options: Mapping[str, Any], owner: str) -> None:
         raise KugiriError(f"--{name.replace('_', '-')} is only for {owner}.")
 
 
-def _report(epoch: int, figures: Mapping[str, float]) -> None:
-    say(f"epoch {epoch}: {_figures(figures)}")
-
-
-def _figures(figures: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {value:.1f}" for name, value in figures.items())
+def _report(epoch: int, scores: Mapping[str, float]) -> None:
+    say(f"epoch {epoch}: {figures(scores)}")
