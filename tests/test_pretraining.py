@@ -119,6 +119,15 @@ def test_words_with_tags_that_gold_lacks_stay_out_of_the_tag_loss(encoder, silve
     assert Objective(network, examples)(batch, None).isfinite()
 
 
+@pytest.mark.parametrize(
+    "tags", ["DT", [[0]], [["0", "DT"]], [[10**6, "DT"]], [[0, 1]], [[0, "DT"], [4, "NN", "x"]]]
+)
+def test_malformed_word_tags_are_refused(tags):
+    first, second = treebank(2)
+    with pytest.raises(InputError, match=r"word_tags of .* are malformed"):
+        prepare([replace(first, extra={"word_tags": tags})], [second], None, 0)
+
+
 def test_alternatives_become_soft_targets(encoder):
     labels = [["NN", "joint", 0.6], ["NS", "contrast", 0.2]]
     doc = with_root(

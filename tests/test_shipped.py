@@ -1,6 +1,7 @@
 """Every shipped model is whole, and one that needs a build is built only for whoever runs it."""
 
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,10 @@ def test_help_and_the_default_models_build_nothing(with_adapter):
         assert call(*command.split()).exit_code == 0
 
 
+def test_the_version_is_the_package_s():
+    assert call("--version").output == f"kugiri {version('kugiri')}\n"
+
+
 def test_errors_that_name_models_build_nothing(with_adapter):
     with pytest.raises(ModelError, match="one of en, en-adapter, ja-clinical, or"):
         kugiri.load("english")
@@ -74,5 +79,7 @@ def test_errors_that_name_models_build_nothing(with_adapter):
 def test_an_adapter_that_cannot_do_the_job_is_refused_before_its_build(with_adapter):
     with pytest.raises(ModelError, match="gives no clinical roles"):
         call("clinical", "--model", "en-adapter")
+    with pytest.raises(kugiri.InputError, match="no such file"):
+        call("parse", "--model", "en-adapter", "missing.txt")
     with pytest.raises(ModelError, match="different labels"):
         kugiri.load(["en-adapter", "ja-clinical"])

@@ -5,7 +5,7 @@ import pkgutil
 import sys
 import threading
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from kugiri.cli import commands, messages, startup
 from kugiri.errors import KugiriError
@@ -30,12 +30,24 @@ def make_app() -> "Typer":
     )
 
     @app.callback()
-    def kugiri() -> None:
+    def kugiri(
+        version: Annotated[
+            bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+        ] = False,
+    ) -> None:
         """Cut text into clause-sized segments and say what each does."""
 
     for module in pkgutil.iter_modules(commands.__path__):
         app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
     return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"kugiri {version('kugiri')}", flush=True)
+        raise SystemExit(0)
 
 
 def main() -> None:

@@ -77,10 +77,14 @@ class Batch:
     def load(self, needs: Literal["trees", "roles"] | None = None, **decoding: bool) -> "Model":
         """The model of `--model`, which must be able to give what the command `needs`."""
         from kugiri.baselines import is_baseline
+        from kugiri.formats.sources import existing
         from kugiri.runtime import folder
         from kugiri.runtime.model import load
 
-        # Loading may spend minutes on a download and a build, so a folder is judged before it.
+        # Loading may spend minutes on a download and a build, so quick checks come before it.
+        for given in self.inputs or ():
+            if given != "-":
+                existing(Path(given))
         if needs and not is_baseline(self.model[0]):
             _check_fit(folder.read_config(folder.stored(self.model[0])), needs)
         model = load(self.model, device=self.device, threads=self.threads, **decoding)

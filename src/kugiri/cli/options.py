@@ -23,8 +23,8 @@ To = Annotated[
     Option(
         "--to",
         metavar="FORMAT",
-        help="jsonl, csv, relations, html, svg, rs3, rs4, dis, rsd, tok, rels, edus, brat or text. "
-        "By default the extension of -o, and else a view for the terminal.",
+        help="jsonl, csv, tsv, relations, terminal, html, svg, rs3, rs4, dis, rsd, tok, rels, "
+        "edus, brat or text. By default the extension of -o, and else terminal.",
     ),
 ]
 From = Annotated[

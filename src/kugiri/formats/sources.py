@@ -68,17 +68,22 @@ def find(paths: Iterable[str | os.PathLike[str]], options: ReadOptions) -> Input
         if given == "-":
             inputs.protect(0)
             inputs.sources.append(Source(None, wanted or _TEXT, "stdin"))
-        elif path.is_dir():
+        elif existing(path).is_dir():
             _Folder(path, wanted, options, inputs).scan()
-        elif path.exists():
+        else:
             format = wanted or _format_of(path)
             inputs.protect(path)
             if raw := raw_text_beside(path, format):
                 inputs.protect(raw)
             inputs.sources.append(Source(str(path), format, _id(Path(path.name))))
-        else:
-            raise InputError(f"{path}: no such file or folder.")
     return inputs
+
+
+def existing(path: Path) -> Path:
+    """The path, if there is anything at it."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder.")
+    return path
 
 
 def raw_text_beside(path: Path, format: Format) -> Path | None:

@@ -69,6 +69,7 @@ def prepare(
     """Check, binarise and relabel. Without `dev`, hold out a tenth of the documents."""
     mapping = relations.relation_map(relation_map) if relation_map else None
     train = list(checked(docs, "training", mapping))
+    _check_word_tags(train)
     if dev is not None:
         held = list(checked(dev, "dev", mapping))
     elif len(train) < 2:
@@ -117,6 +118,29 @@ def checked(
         yield replace(binary, tree=tree)
     if doc is None:
         raise InputError(f"there are no {part} documents. Give at least one.")
+
+
+def _check_word_tags(docs: Iterable[Document]) -> None:
+    shapes = set()
+    for doc in docs:
+        match doc.extra.get("word_tags", []):
+            case [*rows]:
+                shapes |= {_tag_count(row, len(doc.text)) for row in rows}
+            case _:
+                shapes.add(0)
+        if 0 in shapes or len(shapes) > 1:
+            raise InputError(
+                f"the word_tags of {doc.name} are malformed. Give each word as [offset, tag, ...], "
+                "with the same number of tags throughout, or remove the field."
+            )
+
+
+def _tag_count(row: object, length: int) -> int:
+    """How many tags a word has, or 0 if its row is malformed."""
+    match row:
+        case [int(offset), *tags] if 0 <= offset < length and all(type(t) is str for t in tags):
+            return len(tags)
+    return 0
 
 
 def _with_alternatives(node: Node, mapping: relations.RelationMap | None) -> Node:
