@@ -17,10 +17,10 @@ from kugiri.training.data import prepare
 from kugiri.training.learning import learn
 
 STUDENT = {"encoder": "intfloat/e5-small-v2", "layers": 8}
-_SCHEDULE = {"epochs": 10, "batch": 4, "encoder_rate": 2e-4, "head_rate": 1e-3}
+_SCHEDULE = {"epochs": 6, "batch": 3, "encoder_rate": 2e-4, "head_rate": 1e-3}
 _PRETRAINING = {"pretrain_epochs": 1, "pretrain_batch": 8, "pretrain_rate": 3e-4}
 # Without pre-training, the student needs more steps on the gold trees.
-_GOLD_ALONE = {"epochs": 12, "batch": 2}
+_GOLD_ALONE = {"epochs": 10, "batch": 2}
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from kugiri.training.stages import TorchStages
 
 LARGE = {"encoder": "FacebookAI/roberta-large", "lora": 16, "adapter": True}
 TEACHERS = [
-    Settings(**LARGE, epochs=8, batch=2, encoder_rate=rate, seed=seed)
+    Settings(**LARGE, epochs=5, batch=2, encoder_rate=rate, seed=seed)
     for seed, rate in enumerate((4e-4, 3e-4, 5e-4, 4e-4))
 ]
 KINDS = ("ensemble", "dt", "adt", "ast")
