@@ -1,5 +1,6 @@
 """What the network is trained to do with one batch."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -163,10 +164,14 @@ class Objective(nn.Module):
 
         The right split of a wrong span is the one highest in the gold tree (a dynamic oracle).
         """
+        # A GPU would be waited for at every level of the tree.
+        scorer = copy.deepcopy(self.network["splits"]).cpu()
+        tables = [table.detach().cpu() for table in tables]
 
         def sample(splits: Ints) -> Floats:
+            rows = map(torch.from_numpy, (splits, batch.outline.split_features(splits)))
             with torch.no_grad():
-                scores = self._score("splits", tables, batch, splits)[:, 0].cpu().numpy()
+                scores = scorer(*tables, *rows)[:, 0].float().numpy()
             noisy: Floats = scores + 1.5 * noise.gumbel(size=len(scores)).astype(np.float32)
             return noisy
 
