@@ -19,13 +19,23 @@ from kugiri.training.card import add_scores
 MODELS = {
     "en": {
         **STUDENT,
-        **{"pretrain_epochs": 8, "pretrain_batch": 16, "pretrain_rate": 5e-4},
-        **{"epochs": 4, "batch": 4, "encoder_rate": 3e-5, "head_rate": 1e-4},
+        "pretrain_epochs": 8,
+        "pretrain_batch": 16,
+        "pretrain_rate": 5e-4,
+        "epochs": 4,
+        "batch": 4,
+        "encoder_rate": 3e-5,
+        "head_rate": 1e-4,
     },
     "en-large": {
         **silver.LARGE,
-        **{"pretrain_epochs": 1, "pretrain_batch": 4, "pretrain_rate": 5e-4},
-        **{"epochs": 3, "batch": 3, "encoder_rate": 1.2e-4, "head_rate": 1.5e-4},
+        "pretrain_epochs": 1,
+        "pretrain_batch": 4,
+        "pretrain_rate": 5e-4,
+        "epochs": 3,
+        "batch": 3,
+        "encoder_rate": 1.2e-4,
+        "head_rate": 1.5e-4,
     },
 }
 EVERY = {"en": 1, "en-large": 2}

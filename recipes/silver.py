@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 
 import torch
@@ -59,7 +59,7 @@ def parse_texts(teachers: Sequence[Path], texts: Path, target: Path, workers: in
     Each shard of the texts gets a folder, which appears only when it is whole.
     """
     docs = (kugiri.Document(doc.text, doc.id) for doc in kugiri.stream(texts) if doc.text.strip())
-    shards = enumerate(iter(lambda: list(islice(docs, _SHARD)), []))
+    shards = enumerate(batched(docs, _SHARD, strict=False))
     waiting = [(target / f"{n:06}", shard) for n, shard in shards]
     waiting = [(path, shard) for path, shard in waiting if not path.exists()]
     threads = max(1, torch.get_num_threads() // workers)
@@ -83,7 +83,7 @@ def read_silver(source: Path, kind: str, every: int = 1) -> Iterator[kugiri.Docu
     return (doc for doc in agreed if doc.tree)
 
 
-def _parse_shard(teachers: tuple[Path, ...], shard: tuple[Path, list[kugiri.Document]]) -> None:
+def _parse_shard(teachers: tuple[Path, ...], shard: tuple[Path, Sequence[kugiri.Document]]) -> None:
     target, docs = shard
     ensemble = ensemble_of(teachers)
     trees: dict[str, list[kugiri.Document]] = {}

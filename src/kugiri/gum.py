@@ -51,7 +51,7 @@ def _naming(path: Path) -> Iterator[Path]:
         yield path
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except (OSError, UnicodeDecodeError):
+    except OSError, UnicodeDecodeError:
         raise InputError(f"{path} is missing or unreadable. Give a whole GUM checkout.") from None
 
 
@@ -83,7 +83,11 @@ def _with_layout(doc: Document, conllu: str) -> Document:
 def _respell(doc: Document, text: str) -> Document:
     """Take over the odd letter that GUM has corrected in dep but not yet in rst."""
     ours, theirs = squeeze(doc.text), squeeze(text)
-    if ours == theirs or len(ours) != len(theirs) or sum(map(ne, ours, theirs)) > len(ours) / 100:
+    if (
+        ours == theirs
+        or len(ours) != len(theirs)
+        or sum(map(ne, ours, theirs, strict=False)) > len(ours) / 100
+    ):
         return doc
     letters = iter(theirs)
     return replace(doc, text="".join(c if c.isspace() else next(letters) for c in doc.text))

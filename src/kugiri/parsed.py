@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from kugiri.runtime.model import Model
 
 
-def parsed(source: str | Document, model: "str | Path | Model") -> Document:
+def parsed(source: str | Document, model: str | Path | Model) -> Document:
     """A document with a tree as it is. Any other input parsed, within the units that it has."""
     if isinstance(source, Document) and source.tree:
         validate(source)
@@ -24,7 +24,7 @@ def parsed(source: str | Document, model: "str | Path | Model") -> Document:
 
 
 @lru_cache(maxsize=2)
-def loaded(name: str | Path) -> "Model":
+def loaded(name: str | Path) -> Model:
     """A model that is loaded once, however many calls name it."""
     from kugiri.runtime.model import load
 

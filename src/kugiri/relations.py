@@ -123,7 +123,7 @@ def _json_entries(text: str, path: Path) -> list[tuple[str, str]]:
         entries = json.loads(text, object_pairs_hook=tuple)
     except json.JSONDecodeError as error:
         raise KugiriError(f"{path}, line {error.lineno}: {error.msg}. Mend the JSON.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         entries = None
     if not isinstance(entries, tuple) or not all(isinstance(v, str) and v for _, v in entries):
         raise KugiriError(f'{path}: write the relation map as {{"relation": "class", ...}}.')

@@ -22,7 +22,7 @@ def is_baseline(name: str | Path) -> bool:
     return name in NAMES or (Path(name) / CONFIG).is_file()
 
 
-def load(name: str | Path, *, device: str = "cpu", threads: int | None = None) -> "Model":
+def load(name: str | Path, *, device: str = "cpu", threads: int | None = None) -> Model:
     """A baseline, by name or folder. Where torch runs it, `threads` is for the whole process."""
     from kugiri.baselines import config
     from kugiri.baselines.system import Baseline

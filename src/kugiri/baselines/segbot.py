@@ -48,7 +48,7 @@ class Segbot(nn.Module):
         self.score = nn.Linear(width, 1, bias=False)
 
     @classmethod
-    def load(cls, config: SegbotConfig, folder: Path, device: str) -> "Segbot":
+    def load(cls, config: SegbotConfig, folder: Path, device: str) -> Segbot:
         network = cls(config)
         try:
             network.load_state_dict(load_file(folder / WEIGHTS))

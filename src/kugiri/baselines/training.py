@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from random import Random
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from safetensors.torch import save_file
@@ -25,7 +25,6 @@ from kugiri.training.devices import has_bf16
 
 Report = Callable[[int, Mapping[str, float]], object]
 """Told of each epoch's number and its dev scores."""
-Example = TypeVar("Example", bound=tuple[Any, Any])
 
 _BATCH_TOKENS = 400
 _SPLITTER = "splitter"
@@ -171,7 +170,9 @@ def _marked_sentences(doc: Document, mecab: Mecab) -> list[tuple[list[Word], lis
     return marked
 
 
-def _batches(examples: Sequence[Example], random: Random) -> list[list[Example]]:
+def _batches[Example: tuple[Any, Any]](
+    examples: Sequence[Example], random: Random
+) -> list[list[Example]]:
     """Batches of inputs of like length, so that little is padding. Their number never varies."""
     batches: list[list[Example]] = [[]]
     for example in sorted(random.sample(examples, len(examples)), key=lambda pair: len(pair[0])):
@@ -181,7 +182,7 @@ def _batches(examples: Sequence[Example], random: Random) -> list[list[Example]]
     return random.sample(batches, len(batches))
 
 
-def _fit(
+def _fit[Example: tuple[Any, Any]](
     network: torch.nn.Module,
     loss: Callable[[list[Example]], Any],
     groups: list[dict[str, Any]],

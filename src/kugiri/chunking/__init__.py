@@ -29,7 +29,7 @@ def chunk(
     tokenizer: str | Path | None = None,
     max_length: int | None = None,
     length: Callable[[str], float] | None = None,
-    model: "str | Path | Model" = "en",
+    model: str | Path | Model = "en",
 ) -> list[Chunk]:
     """Cut a text into chunks that cover it in order, each within a budget.
 
@@ -41,7 +41,7 @@ def chunk(
     return split(read(source, model), budget)
 
 
-def with_chunks(doc: Document, budget: Budget, model: "Model") -> Document:
+def with_chunks(doc: Document, budget: Budget, model: Model) -> Document:
     """The document with its analysis and its chunks."""
     doc = read(doc, model)
     return replace(doc, chunks=tuple(split(doc, budget)))
@@ -67,7 +67,7 @@ def make_budget(
     )
 
 
-def read(source: str | Document, model: "str | Path | Model") -> Document:
+def read(source: str | Document, model: str | Path | Model) -> Document:
     """The parsed input, or where the model cannot read it, the input as it is."""
     try:
         return parsed(source, model)

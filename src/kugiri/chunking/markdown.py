@@ -24,7 +24,7 @@ class Section:
     end: int
     level: int
     path: tuple[str, ...]
-    parent: "Section | None"
+    parent: Section | None
 
 
 class Markdown:

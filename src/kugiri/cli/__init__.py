@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typer import Typer
 
 
-def make_app() -> "Typer":
+def make_app() -> Typer:
     """The application, with a command for each module in `commands`."""
     # Imported here, where `main` is ready for Ctrl-C.
     import typer

@@ -74,7 +74,7 @@ class Batch:
             return 1
         return max(1, cores() // self.workers) if self.workers > 1 else None
 
-    def load(self, needs: Literal["trees", "roles"] | None = None, **decoding: bool) -> "Model":
+    def load(self, needs: Literal["trees", "roles"] | None = None, **decoding: bool) -> Model:
         """The model of `--model`, which must be able to give what the command `needs`."""
         from kugiri.baselines import is_baseline
         from kugiri.formats.sources import existing
@@ -97,7 +97,7 @@ class Batch:
 
     def run(
         self,
-        work: "Work",
+        work: Work,
         *,
         annotation: bool | Collection[str] = False,
         view: Callable[[Document], str] | None = None,
@@ -143,7 +143,7 @@ class Batch:
                 say(f"{run.failed:,} of {run.done:,} documents failed.")
             raise typer.Exit(1)
 
-    def _format(self, path: Path | None, view: Callable[[Document], str] | None) -> "Format":
+    def _format(self, path: Path | None, view: Callable[[Document], str] | None) -> Format:
         from kugiri.formats.table import FORMATS
         from kugiri.formats.writing import choose_format
 
@@ -157,7 +157,7 @@ class Batch:
             return replace(format, dumps=view or partial(render_for, stream=sys.stdout))
         return format
 
-    def _pool(self) -> "AbstractContextManager[Pool | None]":
+    def _pool(self) -> AbstractContextManager[Pool | None]:
         from kugiri.corpus import pools
 
         if self.scheduler:
@@ -200,7 +200,7 @@ def batch_command(*, model: str | None) -> Callable[[Callable[..., None]], Calla
     return decorate
 
 
-def _check_fit(config: "ModelConfig", needs: str) -> None:
+def _check_fit(config: ModelConfig, needs: str) -> None:
     from kugiri.runtime import folder
 
     labels, what = _NEEDS[needs]

@@ -32,7 +32,7 @@ class Journal:
         self._end = 0
         try:
             _lock(self._file)
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             self._file.close()
             raise KugiriError("another run is writing the same output. Let it end first.") from None
         except OSError:

@@ -19,13 +19,11 @@ from concurrent.futures import (
 )
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from kugiri.corpus.tasks import Outcome, Parcel, Work, attempt, attempt_remotely
 from kugiri.document import Document
 from kugiri.errors import InputError, KugiriError, KugiriWarning
-
-Tag = TypeVar("Tag")
 
 # Enough work in a task to hide the cost of sending it, and little enough to keep all cores busy.
 _TASK_DOCUMENTS = 32
@@ -79,7 +77,7 @@ class Pool:
             yield tag, next(outcomes) if isinstance(item, Document) else item
 
 
-def _tasks(
+def _tasks[Tag](
     items: Iterable[tuple[Tag, Document | InputError]], most: int
 ) -> Iterator[list[tuple[Tag, Document | InputError]]]:
     task, characters = [], 0
@@ -158,7 +156,7 @@ def cluster(address: str) -> Iterator[Pool]:
     connect: Any = Client  # It is untyped, and the extra may not be installed.
     try:
         client = connect(address, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise KugiriError(
             f"no Dask scheduler answers at {address}. Give the address that `dask scheduler` "
             "prints, such as tcp://127.0.0.1:8786."

@@ -52,7 +52,7 @@ class Parcel:
     data: bytes = field(repr=False)
 
     @classmethod
-    def of(cls, value: object) -> "Parcel":
+    def of(cls, value: object) -> Parcel:
         """Pack a value."""
         return cls(pickle.dumps(value))
 

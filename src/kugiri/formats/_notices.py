@@ -4,11 +4,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 from kugiri.errors import KugiriWarning
-
-Item = TypeVar("Item")
 
 # Catching warnings to raise them again would catch those of the threads that analyse, too.
 _prefix = ContextVar("prefix", default="")
@@ -29,7 +26,7 @@ def naming(file: str) -> Iterator[None]:
         _prefix.reset(token)
 
 
-def each_naming(file: str, items: Iterator[Item]) -> Iterator[Item]:
+def each_naming[Item](file: str, items: Iterator[Item]) -> Iterator[Item]:
     """The items, with `naming` in force only while each is made."""
     while True:
         with naming(file):

@@ -44,8 +44,8 @@ class Unit:
     name: str
     """What an error calls it."""
     relation: str | None = None
-    nuclei: list["Unit"] = field(default_factory=list)
-    satellites: list["Unit"] = field(default_factory=list)
+    nuclei: list[Unit] = field(default_factory=list)
+    satellites: list[Unit] = field(default_factory=list)
     core: Span | None = None
     """The segments that it covers without its satellites. Given for a segment."""
     span: Span | None = None

@@ -239,7 +239,7 @@ def _restore(doc: Document, rows: list[Numbered]) -> Document:
         record = zlib.decompressobj().decompress(data, _MAX_UNPACKED).decode()
         id, given, checksum, shape = jsonl.parse(record)
         given, gaps = tuple(map(str, given)), shape.split("x")
-    except (ValueError, TypeError, AttributeError, zlib.error, InputError):
+    except ValueError, TypeError, AttributeError, zlib.error, InputError:
         raise InputError(
             f"{doc.name}: its {SPACING} cell is damaged. Restore it or clear it."
         ) from None

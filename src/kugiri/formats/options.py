@@ -42,7 +42,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         try:
             "a".encode(self.encoding)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise KugiriError(
                 f"there is no encoding {self.encoding!r}. Name one such as utf-8, cp932 or utf-16."
             ) from None

@@ -42,7 +42,7 @@ class Reader:
                 yield InputError(f"{source.label}: {error}")
             except UnicodeError:
                 yield InputError(f"{source.label}: {self.options.undecodable()}")
-            except (EOFError, zlib.error, gzip.BadGzipFile):
+            except EOFError, zlib.error, gzip.BadGzipFile:
                 yield InputError(f"{source.label}: cut short, or not gzip data. Copy it again.")
             except OSError as error:
                 yield InputError(f"{source.label}: cannot read it: {error.strerror}.")

@@ -36,7 +36,7 @@ def choose_format(name: str | None, path: Path | None) -> Format:
     )
 
 
-def make_output(path: Path | None, format: Format, inputs: Inputs) -> "Output":
+def make_output(path: Path | None, format: Format, inputs: Inputs) -> Output:
     """The output for a path, or for standard output. Nothing is touched before `open`."""
     if path is None or (path.exists() and not path.is_file() and not path.is_dir()):
         if format.standoff:

@@ -31,7 +31,7 @@ class Analyser:
     config: ModelConfig
     splitter: Splitter
     stages: Stages
-    others: "tuple[Analyser, ...]" = ()
+    others: tuple[Analyser, ...] = ()
     """The rest of an ensemble. They have a say in the labels, on this one's segments."""
     decoding: Decoding = field(default_factory=Decoding)
 

@@ -33,14 +33,14 @@ class Outline:
     """[segments + 1]: where a text starts or ends."""
 
     @classmethod
-    def of(cls, segments: Sequence[Span], sentences: Sequence[Span], gaps: Ints) -> "Outline":
+    def of(cls, segments: Sequence[Span], sentences: Sequence[Span], gaps: Ints) -> Outline:
         starts = np.array([start for start, _ in segments])
         opens = np.isin(starts, [start for start, _ in sentences])
         breaks = opens * (1 + (gaps[starts] >= Gap.LINE) + (gaps[starts] == Gap.BLANK))
         return cls.of_breaks([breaks])
 
     @classmethod
-    def of_breaks(cls, texts: Sequence[Ints]) -> "Outline":
+    def of_breaks(cls, texts: Sequence[Ints]) -> Outline:
         """One outline for several texts in a row, from the break before each of their segments."""
         breaks = np.concatenate(texts)
         counts = (breaks[:, None] >= np.arange(3)).cumsum(axis=0)

@@ -29,7 +29,7 @@ def load(
     threads: int | None = None,
     hard_boundaries: bool = False,
     alternatives: bool = False,
-) -> "Model":
+) -> Model:
     """Load a shipped model by name, a model folder, or one of `kugiri.baselines`.
 
     A list of models is an ensemble: the first segments, and their probabilities are averaged.
@@ -110,7 +110,7 @@ class Model:
         """A hash of the model's files."""
         return "+".join(map(folder.fingerprint, self._folders))
 
-    def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[object, ...]]:
+    def __reduce__(self) -> tuple[Callable[..., Model], tuple[object, ...]]:
         return _unpickle, (*self._reference, self.fingerprint)
 
     def __repr__(self) -> str:

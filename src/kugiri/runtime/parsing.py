@@ -86,7 +86,7 @@ def _splits(
 
     def split_scores(rows: Ints) -> Floats:
         each = [topdown.log_probabilities(rows, score(rows)[:, 0]) for score in scorers]
-        mean: Floats = np.logaddexp.reduce(each) - np.float32(np.log(len(each)))
+        mean: Floats = np.asarray(np.logaddexp.reduce(each) - np.float32(np.log(len(each))))
         if decoding.alternatives:
             kept = np.exp(mean) >= _LEAST_ALTERNATIVE
             for (start, split, end), log in zip(rows[kept].tolist(), mean[kept], strict=True):
@@ -97,7 +97,7 @@ def _splits(
     def reduce_odds(rows: Ints) -> Floats:
         odds = np.array([score(rows)[:, 0] for score in scorers])
         reduce, shift = (np.logaddexp.reduce(-np.logaddexp(0, x)) for x in (-odds, odds))
-        mean: Floats = reduce - shift
+        mean: Floats = np.asarray(reduce - shift)
         return mean
 
     if config.decoder == "shift-reduce":

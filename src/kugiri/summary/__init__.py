@@ -22,7 +22,7 @@ LATENESS = 2.0
 
 
 def summarize(
-    source: str | Document, *, max_words: int = 100, model: "str | Path | Model" = "en"
+    source: str | Document, *, max_words: int = 100, model: str | Path | Model = "en"
 ) -> str:
     """An extract of at most `max_words` words, counted between white space.
 
@@ -31,7 +31,7 @@ def summarize(
     return extract(parsed(source, model), max_words)[0]
 
 
-def with_summary(doc: Document, max_words: int, model: "Model") -> Document:
+def with_summary(doc: Document, max_words: int, model: Model) -> Document:
     """The document with its analysis, its `summary` and the `summary_segments` that make it up."""
     doc = parsed(doc, model)
     fields = dict(zip(("summary", "summary_segments"), extract(doc, max_words), strict=True))

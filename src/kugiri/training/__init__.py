@@ -25,9 +25,9 @@ def train(
     pretrain: Iterable[Document] | None = None,
     relation_map: str | os.PathLike[str] | None = None,
     about: Mapping[str, str] | None = None,
-    report: "Callable[[Progress], None] | None" = None,
+    report: Callable[[Progress], None] | None = None,
     **settings: Any,
-) -> "Model":
+) -> Model:
     """Train on annotated documents, write a model folder, and return the model loaded from it.
 
     `dev` chooses the best epoch; by default a tenth of `docs` is held out for that. `pretrain` is

@@ -96,7 +96,7 @@ class Examples:
         return Batch(windows, Outline.of_breaks(breaks), Targets(*joined))
 
     def _targets(
-        self, doc: Document, subwords: Subwords, outline: Outline, share: float, before: "_Before"
+        self, doc: Document, subwords: Subwords, outline: Outline, share: float, before: _Before
     ) -> Targets:
         def even(count: int) -> Floats:
             return np.full(count, share / max(1, count), dtype=np.float32)
@@ -134,7 +134,7 @@ class Examples:
 
     def _knows(self, tags: Sequence[object]) -> bool:
         """Whether there is an output for each of a word's tags. Pre-training may bring others."""
-        return len(tags) == len(self.tags) and all(map(contains, self.tags, tags))
+        return len(tags) == len(self.tags) and all(map(contains, self.tags, tags, strict=False))
 
     def _labels(self, nodes: Sequence[Node]) -> Floats:
         table = np.zeros((len(nodes), len(self.labels)), dtype=np.float32)

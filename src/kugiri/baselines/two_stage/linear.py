@@ -35,7 +35,7 @@ class Linear:
         np.savez_compressed(path, keys=self.keys, weights=self.weights, bias=self.bias)
 
     @classmethod
-    def load(cls, path: Path, classes: int) -> "Linear":
+    def load(cls, path: Path, classes: int) -> Linear:
         try:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
                 keys, weights, bias = (arrays[name] for name in ("keys", "weights", "bias"))

@@ -52,7 +52,7 @@ class Parser:
             linear.save(folder / name)
 
     @classmethod
-    def load(cls, folder: Path, pairs: Pairs) -> "Parser":
+    def load(cls, folder: Path, pairs: Pairs) -> Parser:
         actions, *levels = (folder / name for name in FILES)
         relations = [Linear.load(path, len(relation_names(pairs))) for path in levels]
         return cls(pairs, Linear.load(actions, len(ACTIONS)), relations)

@@ -80,7 +80,7 @@ def command(
         say("warning: nothing was kept. Try a lower --min-edus, --votes or --relation-map.")
 
 
-def _summary(kept: "Yield") -> str:
+def _summary(kept: Yield) -> str:
     from kugiri.scoring.report import table
 
     totals = [

@@ -69,7 +69,7 @@ def command(
         save(output, text)
 
 
-def _cells(rows: Sequence["Shares"], columns: Sequence[str], *tables: str) -> list[list[str]]:
+def _cells(rows: Sequence[Shares], columns: Sequence[str], *tables: str) -> list[list[str]]:
     """A header, then a line for each row, with these of its tables."""
     labels = [label for table in tables for label in getattr(rows[0], table)]
     lines = [[*columns, "notes", "segments", *labels]]
@@ -81,7 +81,7 @@ def _cells(rows: Sequence["Shares"], columns: Sequence[str], *tables: str) -> li
     return lines
 
 
-def _text(rows: Sequence["Shares"], columns: Sequence[str]) -> str:
+def _text(rows: Sequence[Shares], columns: Sequence[str]) -> str:
     from kugiri.scoring.report import table
     from kugiri.views.text import one_line
 
@@ -91,7 +91,7 @@ def _text(rows: Sequence["Shares"], columns: Sequence[str]) -> str:
     return "\n\n".join(table([list(map(one_line, line)) for line in part]) for part in parts) + "\n"
 
 
-def _csv(rows: Sequence["Shares"], columns: Sequence[str]) -> str:
+def _csv(rows: Sequence[Shares], columns: Sequence[str]) -> str:
     from kugiri.formats.cells import guard
 
     text = io.StringIO(newline="")
@@ -100,6 +100,6 @@ def _csv(rows: Sequence["Shares"], columns: Sequence[str]) -> str:
     return "\ufeff" + text.getvalue()
 
 
-def _jsonl(rows: Sequence["Shares"], columns: Sequence[str]) -> str:
+def _jsonl(rows: Sequence[Shares], columns: Sequence[str]) -> str:
     records = (asdict(row) | {"group": dict(zip(columns, row.group, strict=False))} for row in rows)
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

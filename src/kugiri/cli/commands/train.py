@@ -129,14 +129,14 @@ def command(
 
 
 @contextmanager
-def _progress() -> "Iterator[Callable[[Progress], None]]":
+def _progress() -> Iterator[Callable[[Progress], None]]:
     from rich.console import Console
     from rich.progress import Progress as Bar
 
     with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("loading", total=None)
 
-        def report(at: "Progress") -> None:
+        def report(at: Progress) -> None:
             epoch = f"{'pre-training ' * at.pretraining}epoch {at.epoch}"
             done = at.step == at.steps and not at.pretraining
             doing = "exporting" if done else f"{epoch}, loss {at.loss:.2f}"
