@@ -86,7 +86,7 @@ def _respell(doc: Document, text: str) -> Document:
     if (
         ours == theirs
         or len(ours) != len(theirs)
-        or sum(map(ne, ours, theirs, strict=False)) > len(ours) / 100
+        or sum(map(ne, ours, theirs, strict=True)) > len(ours) / 100
     ):
         return doc
     letters = iter(theirs)

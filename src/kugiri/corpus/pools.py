@@ -41,7 +41,7 @@ class Pool:
     lost: tuple[type[BaseException], ...] = (BrokenExecutor,)
     """What it raises when it can run no more."""
 
-    def map(
+    def map[Tag](
         self, work: Work, items: Iterable[tuple[Tag, Document | InputError]]
     ) -> Iterator[tuple[Tag, Outcome]]:
         """Each item's outcome, in order. Only a few tasks are read ahead."""
@@ -66,7 +66,7 @@ class Pool:
                 "killed, so try fewer."
             ) from None
 
-    def _collect(
+    def _collect[Tag](
         self, task: list[tuple[Tag, Document | InputError]], future: Future[Any]
     ) -> Iterator[tuple[Tag, Outcome]]:
         results, messages = future.result().open() if self.remote else (future.result(), [])
