@@ -60,6 +60,6 @@ def test_the_reference_has_every_command_and_format_and_only_real_options():
     assert [name for name in commands if not re.search(rf"\| \[?`{name}\b", page)] == []
     parameters = [parameter for command in commands.values() for parameter in command.params]
     options = {name for one in parameters for name in (*one.opts, *one.secondary_opts)}
-    assert set(re.findall(r"--[a-z][a-z-]*", page)) - options == {"--help"}
+    assert set(re.findall(r"--[a-z][a-z-]*", page)) - options == {"--help", "--version"}
     page = (ROOT / "docs/formats.md").read_text(encoding="utf-8")
     assert [name for name in FORMATS if f"`{name}`" not in page] == []

@@ -26,7 +26,7 @@ def make_app() -> Typer:
         # A rich traceback can show local variables, and so a note's text.
         pretty_exceptions_enable=False,
         # Left until Python exits, a full disk or a closed pipe would end in its own complaint.
-        result_callback=lambda _: sys.stdout.flush(),
+        result_callback=lambda *_, **__: sys.stdout.flush(),
     )
 
     @app.callback()
