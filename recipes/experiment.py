@@ -1,6 +1,6 @@
 """Repeat the silver data experiment of Kobayashi et al. (NAACL 2021).
 
-    python recipes/experiment.py GUM TEXTS runs
+    python recipes/experiment.py GUM runs --texts TEXTS
 
 It shares its teachers and silver trees with recipes/en.py, and leaves every system's trees in
 runs/experiment, for benchmarks/silver.py to score. After an interruption, the same command goes on.
@@ -29,7 +29,7 @@ def run_two_stage(gold: Treebank, target: Path) -> None:
 
 
 def main() -> None:
-    options = arguments(__doc__).parse_args()
+    options = arguments(__doc__, needs_texts=True).parse_args()
     gold, runs = read_treebank(options.treebank, options.relation_map), options.runs
     teachers = silver.make(gold, options.texts, runs, options.workers)
     ensemble = silver.ensemble_of(teachers)

@@ -19,7 +19,7 @@ class Treebank:
     is_gum: bool
 
 
-def arguments(description: str) -> argparse.ArgumentParser:
+def arguments(description: str, *, needs_texts: bool) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -28,8 +28,10 @@ def arguments(description: str) -> argparse.ArgumentParser:
         type=Path,
         help="a checkout of GUM, or a folder with train, dev and test folders",
     )
-    parser.add_argument("texts", type=Path, help="unlabelled documents: a file or a folder")
     parser.add_argument("runs", type=Path, help="a folder for the results of every stage")
+    parser.add_argument(
+        "--texts", type=Path, required=needs_texts, help="raw text: a file or a folder"
+    )
     parser.add_argument("--relation-map", help="learn classes of relations: gum, rst-dt or a file")
     parser.add_argument("--workers", type=int, default=1, help="processes that parse the texts")
     return parser
