@@ -19,7 +19,7 @@ from kugiri.training.card import add_scores
 
 GOLD_ALONE = {
     "en": dict(STUDENT, epochs=14, encoder_rate=2e-4),
-    "en-large": dict(silver.LARGE, epochs=2, batch=1, encoder_rate=4e-4),
+    "en-large": dict(silver.LARGE, epochs=3, batch=1, encoder_rate=4e-4),
 }
 AFTER_SILVER = {
     "en": dict(STUDENT, pretrain_epochs=8, pretrain_batch=16, pretrain_rate=5e-4)
