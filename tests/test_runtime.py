@@ -1,5 +1,6 @@
 """The shipped English model, on the kinds of input that break other parsers."""
 
+import inspect
 import json
 import pickle
 import shutil
@@ -239,6 +240,11 @@ def test_the_command_shows_a_tree(cli, en, tmp_path):
     doc = en(STORY)
     assert all(text in result.stdout for text in doc.segment_texts())
     assert doc.tree and all(node.relation in result.stdout for node in doc.tree)
+
+
+@pytest.mark.parametrize("name", ["chunk", "summarize", "train"])
+def test_a_function_with_lazy_imports_has_a_signature(name):
+    assert inspect.signature(getattr(kugiri, name)).parameters
 
 
 def test_help_imports_no_heavy_library():

@@ -5,6 +5,8 @@ name. SEGBOT and the one-segment classifier are trained with `kugiri.baselines.t
 from the folder that it writes. So does the RST parser of `kugiri.baselines.two_stage`.
 """
 
+from __future__ import annotations  # or `inspect.signature` would look for the lazy imports
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 

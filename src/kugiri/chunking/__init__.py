@@ -1,5 +1,7 @@
 """Chunks under a length budget, cut where the discourse is weakest."""
 
+from __future__ import annotations  # or `inspect.signature` would look for the lazy imports
+
 import warnings
 from collections.abc import Callable
 from dataclasses import replace

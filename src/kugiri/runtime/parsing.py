@@ -97,8 +97,7 @@ def _splits(
     def reduce_odds(rows: Ints) -> Floats:
         odds = np.array([score(rows)[:, 0] for score in scorers])
         reduce, shift = (np.logaddexp.reduce(-np.logaddexp(0, x)) for x in (-odds, odds))
-        mean: Floats = np.asarray(reduce - shift)
-        return mean
+        return np.asarray(reduce - shift)
 
     if config.decoder == "shift-reduce":
         splits, probabilities = shiftreduce.decode(whole, reduce_odds, levels)

@@ -1,5 +1,7 @@
 """Extractive summaries: the most nuclear parts of a text, with what they cannot stand without."""
 
+from __future__ import annotations  # or `inspect.signature` would look for the lazy imports
+
 import warnings
 from dataclasses import replace
 from pathlib import Path

@@ -1,5 +1,7 @@
 """Training. It needs the `train` extra, but importing this module or `data` loads none of it."""
 
+from __future__ import annotations  # or `inspect.signature` would look for the lazy imports
+
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path

@@ -134,7 +134,7 @@ class Examples:
 
     def _knows(self, tags: Sequence[object]) -> bool:
         """Whether there is an output for each of a word's tags. Pre-training may bring others."""
-        return len(tags) == len(self.tags) and all(map(contains, self.tags, tags, strict=False))
+        return len(tags) == len(self.tags) and all(map(contains, self.tags, tags, strict=True))
 
     def _labels(self, nodes: Sequence[Node]) -> Floats:
         table = np.zeros((len(nodes), len(self.labels)), dtype=np.float32)
