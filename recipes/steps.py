@@ -19,6 +19,17 @@ def train_once(docs: Sequence[kugiri.Document], folder: Path, **options: Any) ->
     return kugiri.train(docs, folder, report=reporter(folder), **options)
 
 
+def claim(record: Path, options: str, choice: str) -> None:
+    """Note a choice that finished steps will depend on, or refuse another than the one noted."""
+    if not record.exists():
+        record.parent.mkdir(parents=True, exist_ok=True)
+        record.write_text(choice, encoding="utf-8")
+    elif record.read_text(encoding="utf-8") != choice:
+        raise SystemExit(
+            f"{record.parent} holds results of other {options}. Repeat those, or name a new folder."
+        )
+
+
 def reporter(folder: Path) -> Callable[[Progress], None]:
     """Prints the progress of the run in `folder`."""
     start = time.monotonic()

@@ -19,6 +19,12 @@ class Treebank:
     is_gum: bool
 
 
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
 def arguments(description: str, *, needs_texts: bool) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -33,7 +39,8 @@ def arguments(description: str, *, needs_texts: bool) -> argparse.ArgumentParser
         "--texts", type=Path, required=needs_texts, help="raw text: a file or a folder"
     )
     parser.add_argument("--relation-map", help="learn classes of relations: gum, rst-dt or a file")
-    parser.add_argument("--workers", type=int, default=1, help="processes that parse the texts")
+    parser.add_argument("--documents", type=positive, help="use a random sample of the texts")
+    parser.add_argument("--workers", type=positive, default=1, help="processes that share the work")
     return parser
 
 

@@ -75,10 +75,14 @@ class Examples:
     def batch(self, docs: Sequence[Document], random: Random) -> Batch:
         """Documents with binary trees, each in a random style."""
         texts = [variant for doc in docs for variant in variants(doc, random)]
-        # By its share of the segments, an excerpt would count for next to nothing.
-        shares = [sqrt(len(text.segments)) for text in texts]
         # Another window size each time moves every subword to another position.
         size = random.randint(self.config.window * 5 // 8, self.config.window)
+        return self.as_written(texts, size)
+
+    def as_written(self, texts: Sequence[Document], size: int) -> Batch:
+        """Documents with binary trees, in windows of at most `size` subwords."""
+        # By its share of the segments, an excerpt would count for next to nothing.
+        shares = [sqrt(len(text.segments)) for text in texts]
         windows, breaks, parts = [], [], []
         before = _Before()
         for text, share in zip(texts, shares, strict=True):
