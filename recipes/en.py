@@ -1,6 +1,6 @@
 """Train the models `en` and `en-large`, from a treebank and optionally raw text.
 
-    python recipes/en.py GUM runs --texts TEXTS --documents 1100
+    python recipes/en.py GUM runs --texts TEXTS --documents 1200
 
 Both models learn the treebank. With --texts, `en-large` then parses the texts, and `en` goes on
 to learn those silver trees and the treebank once more. The results are runs/en and runs/en-large.
@@ -20,7 +20,7 @@ from kugiri.agreement import agree
 from kugiri.training.card import add_scores
 
 GOLD = {"encoder": "intfloat/e5-small-v2", "layers": 8, "epochs": 14, "encoder_rate": 2e-4}
-SILVER = {"pretrain_epochs": 3, "pretrain_batch": 2, "pretrain_rate": 2.5e-4}
+SILVER = {"pretrain_epochs": 3, "pretrain_batch": 2, "pretrain_rate": 2e-4}
 SILVER |= {"epochs": 2, "batch": 2, "encoder_rate": 5e-5, "head_rate": 2e-4}
 AGREED = ("adt", "ast")
 

@@ -1,6 +1,6 @@
 """Repeat the silver data experiment of Kobayashi et al. (NAACL 2021).
 
-    python recipes/experiment.py GUM runs --texts TEXTS --documents 1100 --workers 2
+    python recipes/experiment.py GUM runs --texts TEXTS --documents 1200 --workers 2
 
 Four two-stage parsers are the teachers. The texts, their EDUs and the trees of `en-large` are
 shared with recipes/en.py. Every system's trees of dev and test go to runs/experiment, for
