@@ -36,9 +36,9 @@ class Plan:
     window: int = 256
     width: int = 192
     pretrain_epochs: int = 3
-    epochs: int = 10
+    epochs: int = 6
     batch: int = 2
-    rate: float = 2e-3
+    rate: float = 3e-3
 
 
 class Vectors(nn.Module):
