@@ -90,14 +90,14 @@ def plot_relations(experiment: Experiment, path: Path) -> None:
     tables = [experiment.score(name).labels["relation"] for name in names]
     gold = {relation: scores.gold for relation, scores in tables[0].items() if scores.gold}
     relations = sorted(gold, key=gold.__getitem__)
-    figure, axis = pyplot.subplots(figsize=(8, 7.5), layout="constrained")
+    figure, axis = pyplot.subplots(figsize=(8.5, 8), layout="constrained")
     labels = [f"{relation} ({gold[relation]})" for relation in relations]
     for name, table, marker in zip(names, tables, "xo^s", strict=True):
         scores = [table[relation].f1 for relation in relations]
         axis.plot(scores, labels, marker, color=PLOTTED.get(name, "grey"), label=SYSTEMS[name])
     axis.set(xlabel="Test F1, gold EDUs", ylabel="Relation (gold nodes)", ymargin=0.02)
     axis.grid(axis="y", alpha=0.3)
-    axis.legend(loc="lower right")
+    figure.legend(loc="outside lower center", ncols=4)
     figure.savefig(path, dpi=110)
 
 

@@ -21,7 +21,7 @@ from kugiri.training.card import add_scores
 
 GOLD = {"encoder": "intfloat/e5-small-v2", "layers": 8, "epochs": 14, "encoder_rate": 2e-4}
 SILVER = {"pretrain_epochs": 3, "pretrain_batch": 2, "pretrain_rate": 2e-4}
-SILVER |= {"epochs": 2, "batch": 2, "encoder_rate": 5e-5, "head_rate": 2e-4}
+SILVER |= {"epochs": 2, "batch": 2, "encoder_rate": 5e-5, "head_rate": 2e-4, "pretrain_share": 0.5}
 AGREED = ("adt", "ast")
 
 

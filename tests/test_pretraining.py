@@ -58,6 +58,24 @@ def test_a_shift_reduce_parser_learns_from_forests_what_gold_is_too_small_for(
     assert scores.seg > 90 and scores.full > 70
 
 
+def test_the_result_has_its_share_of_the_pre_trained_weights(encoder, tmp_path):
+    from kugiri.training.learning import learn
+
+    def weights(share):
+        data = prepare(treebank(3), treebank(1, seed=1), None, 0, iter(treebank(4, seed=2)))
+        settings = Settings(
+            encoder=str(encoder), epochs=1, pretrain_epochs=1, pretrain_share=share, **FAST
+        )
+        network = learn(data, tmp_path, settings, lambda at: None).network
+        return torch.nn.utils.parameters_to_vector(network.parameters())
+
+    mixed, tuned, pretrained = weights(0.25), weights(0), weights(1)
+    assert not torch.allclose(tuned, pretrained, atol=1e-4)
+    assert torch.allclose(mixed, 0.75 * tuned + 0.25 * pretrained, atol=1e-6)
+    with pytest.raises(KugiriError, match="from 0 to 1"):
+        weights(2)
+
+
 @pytest.mark.parametrize("in_pretraining", [True, False])
 def test_either_phase_resumes(encoder, tmp_path, in_pretraining):
     from kugiri.training.learning import learn

@@ -69,10 +69,15 @@ def learn(
         # On a CPU, the fused kernel is at half the speed of plain bf16 products.
         transformer.set_attn_implementation("eager")
     target.mkdir(parents=True, exist_ok=True)
+    pretrained = {}
     for schedule in _schedules(examples, begun.docs, data, settings, network):
         name = PRETRAINING_CHECKPOINT if schedule.pretraining else CHECKPOINT
         fingerprint = _fingerprint(data, settings, schedule.pretraining)
         fit(objective, schedule, evaluate, target / name, fingerprint, report)
+        if schedule.pretraining and settings.pretrain_share:
+            pretrained = {w: w.detach().clone() for w in network.parameters() if w.requires_grad}
+    for weight, earlier in pretrained.items():
+        weight.detach().lerp_(earlier, settings.pretrain_share)
     if merge and not settings.adapter:
         merge()
     return learnt
@@ -120,5 +125,7 @@ def _fingerprint(data: Data, settings: Settings, pretraining: bool) -> str:
         settings = structs.replace(
             settings, epochs=1, batch=None, encoder_rate=None, head_rate=None
         )
+    chosen = structs.asdict(settings)
+    del chosen["pretrain_share"]  # It applies after the last checkpoint.
     digests = (part.digest for part in (census(data.train), census(data.dev), data.silver_census))
-    return hashlib.sha256(b"".join([msgspec.json.encode(settings), *digests])).hexdigest()
+    return hashlib.sha256(b"".join([msgspec.json.encode(chosen), *digests])).hexdigest()

@@ -40,6 +40,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """As `batch`. A GPU is much faster with 16 or more."""
     pretrain_rate: float | None = None
     """The encoder's rate in pre-training, with the same defaults."""
+    pretrain_share: float = 0.0
+    """The result is a mean of the pre-trained weights, with this share, and the fine-tuned ones."""
     dropped_subwords: float = 0.0
     """The share of subwords hidden at each step, which helps where there is little data."""
     width: int = 384
@@ -62,5 +64,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         for name in _POSITIVE:
             if getattr(self, name) is not None and not getattr(self, name) > 0:
                 raise KugiriError(f"{name} must be above 0.")
+        if not 0 <= self.pretrain_share <= 1:
+            raise KugiriError("pretrain_share must be from 0 to 1.")
         if self.width % 8 or not 0 <= self.dropped_subwords < 1:
             raise KugiriError("width must be a multiple of 8, and dropped_subwords from 0 to 1.")

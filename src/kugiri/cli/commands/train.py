@@ -66,6 +66,9 @@ def command(
         int | None, Option(metavar="N", help="As --batch. On a GPU, try 16.")
     ] = None,
     pretrain_rate: Annotated[float | None, Option(help="As --encoder-rate.")] = None,
+    pretrain_share: Annotated[
+        float, Option(help="The share of the pre-trained weights in the result. Try 0.5.")
+    ] = 0.0,
     dropped_subwords: Annotated[float, Option(help="The share hidden at each step.")] = 0.0,
     width: Annotated[int, Option(help="The size of a segment's vector.")] = 384,
     seed: int = 0,
@@ -118,6 +121,7 @@ def command(
             pretrain_epochs=pretrain_epochs,
             pretrain_batch=pretrain_batch,
             pretrain_rate=pretrain_rate,
+            pretrain_share=pretrain_share,
             encoder_rate=encoder_rate,
             head_rate=head_rate,
             dropped_subwords=dropped_subwords,
