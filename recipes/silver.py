@@ -21,6 +21,7 @@ LARGE |= {"epochs": 3, "batch": 1, "encoder_rate": 4e-4}
 def large_teacher(gold: Treebank, runs: Path, seed: int = 0) -> Path:
     """The folder of `en-large`, or of the same model with another seed."""
     target = runs / (f"en-large-{seed}" if seed else "en-large")
+    claim(runs / "treebank.choice", "gold trees or --relation-map", census(gold.train).digest.hex())
     about = read_about("en-large") if gold.is_gum else {}
     train_once(gold.train, target, dev=gold.dev, about=about, seed=seed, **LARGE)
     return target

@@ -17,6 +17,7 @@ class Treebank:
     dev: list[kugiri.Document]
     test: list[kugiri.Document]
     is_gum: bool
+    """Whether it is GUM with its own relations, as the shipped cards say."""
 
 
 def positive(text: str) -> int:
@@ -52,6 +53,6 @@ def read_treebank(folder: Path, relation_map: str | None = None) -> Treebank:
     else:
         parts = [kugiri.read(folder / part, raw_text=True) for part in ("train", "dev", "test")]
     if relation_map:
-        mapping = relations.relation_map(relation_map)
+        mapping, is_gum = relations.relation_map(relation_map), False
         parts = [[relations.relabel(doc, mapping) for doc in part] for part in parts]
     return Treebank(*(sorted(part, key=lambda doc: doc.id) for part in parts), is_gum)

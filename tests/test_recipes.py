@@ -67,6 +67,13 @@ def test_finished_steps_are_not_taken_for_those_of_other_options(run, other):
         run("en", *other)
 
 
+def test_nor_for_those_of_other_labels(run, tmp_path):
+    run("en")
+    (tmp_path / "map.csv").write_text("cause,why\nconcession,despite\ncondition,if\njoint,and\n")
+    with pytest.raises(SystemExit, match="other gold trees or --relation-map"):
+        run("en", "--relation-map", tmp_path / "map.csv")
+
+
 def test_each_kind_of_silver_comes_from_the_same_edus(root, run, monkeypatch):
     run("en")
     kinds, en = {}, import_module("en")
