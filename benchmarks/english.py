@@ -18,10 +18,12 @@ def main() -> None:
     parser.add_argument("--model", default="en", help="a shipped model's name, or a folder")
     options = parser.parse_args()
     gold = read_gum(options.gum, options.split)
-    accuracy(kugiri.load(options.model), gold, read_gum(options.gum, "dev"))
+    accuracy(options.model, gold, read_gum(options.gum, "dev"))
 
 
-def accuracy(model: kugiri.Model, gold: list[Document], dev: list[Document]) -> None:
+def accuracy(source: str, gold: list[Document], dev: list[Document]) -> None:
+    model, greedy = kugiri.load(source), kugiri.load(source, greedy=True)
+
     def row(name: str, gold: list[Document], predicted: list[Document], **options: str) -> None:
         scores = kugiri.score(gold, predicted, **options)
         cells = [
@@ -43,6 +45,7 @@ def accuracy(model: kugiri.Model, gold: list[Document], dev: list[Document]) -> 
     predicted = list(model.pipe(gold))
     row("From text", gold, predicted)
     row("From text, 15 classes", gold, predicted, relation_map="gum")
+    row("From text, `--greedy`", gold, list(greedy.pipe(gold)))
     row("Gold EDUs", gold, list(model.pipe(gold, keep_segments=True)))
     row("Dev, from text", dev, relaid(str))
     row("Dev, no paragraph breaks", dev, relaid(lambda text: re.sub(r"\n+", " ", text)))

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 import kugiri
 from kugiri.runtime.analysis import Analyser
 from kugiri.runtime.config import Decoder, ModelConfig
+from kugiri.runtime.parsing import Decoding
 from kugiri.runtime.subwords import Splitter
 from kugiri.runtime.windows import make_windows
 from kugiri.training.data import Data, census
@@ -27,6 +28,8 @@ from kugiri.training.losses import Objective
 from kugiri.training.network import Network
 from kugiri.training.schedule import Schedule
 from kugiri.training.stages import TorchStages
+
+_AS_IN_PAPER = Decoding(greedy=True)
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def train(data: Data, vectors: Vectors, plan: Plan, decoder: Decoder, target: Pa
     config = structs.replace(vectors.config, relations=relations, decoder=decoder)
     network = Network(vectors.transformer, config)
     network["encoder"] = vectors
-    analyse = Analyser(config, vectors.splitter, TorchStages(network))
+    analyse = Analyser(config, vectors.splitter, TorchStages(network), decoding=_AS_IN_PAPER)
 
     def evaluate() -> dict[str, float]:
         predicted = list(map(analyse, on_gold_edus(data.dev)))

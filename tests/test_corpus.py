@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from typer.testing import CliRunner
@@ -246,6 +247,11 @@ def test_a_killed_run_resumes_but_not_with_another_model(tmp_path, en):
     (other / "model.json").write_text(json.dumps(config | {"context": config["context"] - 1}))
     with pytest.raises(KugiriError, match="the model changed"):
         call("parse", tmp_path / "in.jsonl", "-o", target, "--model", other)
+    with (
+        patch("importlib.metadata.version", return_value="99.0"),
+        pytest.raises(KugiriError, match="the version of Kugiri changed"),
+    ):
+        call("parse", tmp_path / "in.jsonl", "-o", target)
     with pytest.warns(KugiriWarning, match="resuming"):
         assert call("parse", tmp_path / "in.jsonl", "-o", target).exit_code == 0
     assert kugiri.read(target) == [en(doc) for doc in kugiri.stream(tmp_path / "in.jsonl")]

@@ -17,6 +17,7 @@ from kugiri.runtime import shiftreduce, topdown
 from kugiri.runtime.config import ModelConfig
 from kugiri.runtime.features import Outline
 from kugiri.runtime.parsing import Decoding, Reading, parse
+from kugiri.runtime.risk import safest_tree
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 TEXT = (
@@ -48,14 +49,19 @@ def test_the_oracle_s_actions_rebuild_a_forest(sizes, random):
     assert ((probabilities > 0.88) & (probabilities <= 1)).all()
 
 
-@pytest.mark.parametrize("decoder", [topdown, shiftreduce])
+def safest(spans, score, levels):
+    forest = topdown.explore(spans, score, levels, 0.2)
+    return (forest.splits[safest_tree(forest, np.ones((len(forest.splits), 1)))],)
+
+
+@pytest.mark.parametrize("decode", [topdown.explore, safest, shiftreduce.decode])
 @quick
 @given(st.integers(2, 900), st.sampled_from([0.01, 0.3, 0.9]), st.integers(0, 999))
-def test_hard_boundaries_hold_whatever_the_scores(decoder, length, density, seed):
+def test_hard_boundaries_hold_whatever_the_scores(decode, length, density, seed):
     random = np.random.default_rng(seed)
     levels = random.binomial(2, density, length + 1)
     levels[[0, -1]] = 2
-    nodes, _ = decoder.decode(
+    nodes, *_ = decode(
         np.array([[0, length]]), lambda rows: random.normal(size=len(rows)).astype("f"), levels
     )
     spans = set(map(tuple, nodes[:, ::2].tolist()))

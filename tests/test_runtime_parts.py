@@ -46,12 +46,13 @@ def test_the_decoder_finds_the_tree_that_scores_best(length, random):
     def score(rows):
         return np.array([tuple(row) in wanted for row in rows.tolist()], dtype=np.float32)
 
-    nodes, probabilities = topdown.decode(np.array([[0, length]]), score)
+    nodes, probabilities, _ = topdown.explore(np.array([[0, length]]), score)
     assert set(map(tuple, nodes.tolist())) == wanted
     assert probabilities == pytest.approx(np.e / (np.e + nodes[:, 2] - nodes[:, 0] - 2), rel=1e-4)
 
 
-def test_a_chain_does_not_make_decoding_quadratic():
+@pytest.mark.parametrize("least_share", [np.inf, 0.05])
+def test_a_chain_does_not_make_decoding_quadratic(least_share):
     def candidates(length):
         seen = []
 
@@ -59,7 +60,8 @@ def test_a_chain_does_not_make_decoding_quadratic():
             seen.append(len(rows))
             return -rows[:, 1].astype(np.float32)
 
-        assert len(topdown.decode(np.array([[0, length]]), leftmost)[0]) == length - 1
+        forest = topdown.explore(np.array([[0, length]]), leftmost, least_share=least_share)
+        assert len(forest.splits) >= length - 1
         return sum(seen)
 
     assert candidates(20_000) < 13 * candidates(2_000)

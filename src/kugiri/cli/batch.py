@@ -127,6 +127,10 @@ class Batch:
         inputs = find(self.inputs or ["-"], reading)
         reader, output = Reader(inputs, reading), make_output(path, format, inputs)
         settings = self.settings | {"--to": format.name, "--device": self.device}
+        if path:
+            from importlib.metadata import version
+
+            settings["the version of Kugiri"] = version("kugiri")
         with self._pool() as pool, progress(reader, to_stdout=path is None) as report:
             run = Run(reader, output, settings, report)
             try:

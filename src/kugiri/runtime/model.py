@@ -29,16 +29,17 @@ def load(
     threads: int | None = None,
     hard_boundaries: bool = False,
     alternatives: bool = False,
+    greedy: bool = False,
 ) -> Model:
     """Load a shipped model by name, a model folder, or one of `kugiri.baselines`.
 
     A list of models is an ensemble: the first segments, and their probabilities are averaged.
     `device` is "cpu" or "cuda". `threads` is how many cores to use: by default all, up to eight.
     `hard_boundaries` makes every sentence and paragraph a subtree. With `alternatives`, each node
-    lists its likely splits and labels.
+    lists its likely splits and labels. `greedy` takes the likeliest split of each span in turn.
     """
     names = (name,) if isinstance(name, str | PathLike) else tuple(name)
-    decoding = Decoding(hard_boundaries, alternatives)
+    decoding = Decoding(hard_boundaries, alternatives, greedy)
     if not names:
         raise ModelError("An ensemble needs at least one model.")
     for one in filter(baselines.is_baseline, names):

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from kugiri.document import Node
+from kugiri.document import Node, Span
 from kugiri.runtime import shiftreduce, topdown
 from kugiri.runtime.arrays import Floats, Ints, softmax
 from kugiri.runtime.config import ModelConfig
 from kugiri.runtime.features import Outline
+from kugiri.runtime.risk import safest_tree
 from kugiri.runtime.stages import Stages
 from kugiri.tree import parents_first
 
@@ -18,6 +19,8 @@ OTHER_SPLITS, OTHER_LABELS = "split_alternatives", "label_alternatives"
 """The extra fields of a node that hold its alternatives."""
 
 _LEAST_ALTERNATIVE = 0.01
+_LEAST_SHARE = 0.05
+"""Of the trees that a split must be in, to be explored."""
 _CANDIDATE_BLOCK = 4096
 """Bounds the memory of one call to a stage."""
 
@@ -30,6 +33,8 @@ class Decoding:
     """Make every sentence and every paragraph a subtree."""
     alternatives: bool = False
     """Give each node its likely splits and labels, which training reads as soft targets."""
+    greedy: bool = False
+    """Take the likeliest split of each span in turn, and weigh no other trees."""
 
 
 @dataclass(frozen=True)
@@ -58,33 +63,44 @@ def parse(readings: Sequence[Reading], config: ModelConfig, decoding: Decoding) 
     """The binary tree. At each decision, the networks' probabilities are averaged."""
     if len(readings[0].segments) < 2:
         return ()
-    splits, split_probabilities, extras = _splits(readings, config, decoding)
-    labels = sum(softmax(one.scorer("labels", "label_tables")(splits)) for one in readings)
+    forest, other_splits = _forest(readings, config, decoding)
+    labels = sum(softmax(one.scorer("labels", "label_tables")(forest.splits)) for one in readings)
     labels = np.asarray(labels) / len(readings)
+    splits, probabilities = forest.splits, forest.probabilities
+    if len(splits) >= len(readings[0].segments):  # more nodes than one tree has
+        rows = safest_tree(forest, labels)
+        splits, probabilities, labels = splits[rows], probabilities[rows], labels[rows]
+    spans = ((start, end) for start, _, end in splits.tolist())
+    extras = [{OTHER_SPLITS: other_splits[s]} if s in other_splits else {} for s in spans]
     if decoding.alternatives:
         for node, label in np.argwhere(labels >= _LEAST_ALTERNATIVE).tolist():
             row = [*config.relations[label], round(float(labels[node, label]), 3)]
             extras[node].setdefault(OTHER_LABELS, []).append(row)
-    probabilities = (split_probabilities * labels.max(axis=1)).tolist()
     pairs = [config.relations[label] for label in labels.argmax(axis=1)]
     return parents_first(
         Node(tuple(bounds), nuclearity, relation, probability=round(probability, 4), extra=extra)
         for bounds, (nuclearity, relation), probability, extra in zip(
-            splits.tolist(), pairs, probabilities, extras, strict=True
+            splits.tolist(),
+            pairs,
+            (probabilities * labels.max(axis=1)).tolist(),
+            extras,
+            strict=True,
         )
     )
 
 
-def _splits(
+def _forest(
     readings: Sequence[Reading], config: ModelConfig, decoding: Decoding
-) -> tuple[Ints, Floats, list[dict[str, Any]]]:
-    """Each node's (start, split, end), the probability of its split, and its extra fields."""
+) -> tuple[topdown.Forest, dict[Span, list[list[Any]]]]:
+    """The trees to choose from, and if they are wanted, the likely splits of each span."""
     scorers = [reading.scorer("splits", "split_tables") for reading in readings]
     whole = np.array([[0, len(readings[0].segments)]])
     levels = readings[0].outline.levels if decoding.hard_boundaries else None
-    likely: dict[tuple[int, int], list[list[float]]] = {}
+    likely: dict[Span, list[list[Any]]] = {}
 
     def split_scores(rows: Ints) -> Floats:
+        if len(scorers) == 1 and not decoding.alternatives:
+            return scorers[0](rows)[:, 0]
         each = [topdown.log_probabilities(rows, score(rows)[:, 0]) for score in scorers]
         mean: Floats = np.asarray(np.logaddexp.reduce(each) - np.float32(np.log(len(each))))
         if decoding.alternatives:
@@ -101,7 +117,6 @@ def _splits(
 
     if config.decoder == "shift-reduce":
         splits, probabilities = shiftreduce.decode(whole, reduce_odds, levels)
-    else:
-        splits, probabilities = topdown.decode(whole, split_scores, levels)
-    spans = ((start, end) for start, _, end in splits.tolist())
-    return splits, probabilities, [{OTHER_SPLITS: likely[s]} if s in likely else {} for s in spans]
+        return topdown.Forest(splits, probabilities, np.ones_like(probabilities)), {}
+    least_share = np.inf if decoding.greedy else _LEAST_SHARE
+    return topdown.explore(whole, split_scores, levels, least_share), likely

@@ -1,17 +1,29 @@
-"""Greedy top-down span decoding (Kobayashi et al., NAACL 2021), a level of the tree at a time."""
+"""Top-down span decoding (Kobayashi et al., NAACL 2021), many spans at a time."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from kugiri.runtime.arrays import Floats, Ints
 
 LONGEST_FREE_SPAN = 400
-"""A span of more segments splits within its middle half.
+"""A span of more segments splits within its middle half, and in one way only.
 
-Greedy decoding is quadratic on chain-like trees. This bounds a book's depth, and leaves alone any
+Decoding is quadratic on chain-like trees. This bounds a book's depth, and leaves alone any
 document of the length that treebanks hold.
 """
+
+
+class Forest(NamedTuple):
+    """Overlapping binary trees. A span's nodes lie together, and before those of its parts."""
+
+    splits: Ints
+    """[nodes, 3]: (start, split, end)."""
+    probabilities: Floats
+    """Of each split, given its span."""
+    shares: Floats
+    """The probability that a tree drawn from this forest has the node."""
 
 
 def candidates(spans: Ints, bounded: bool = True, levels: Ints | None = None) -> tuple[Ints, Ints]:
@@ -38,25 +50,28 @@ def candidates(spans: Ints, bounded: bool = True, levels: Ints | None = None) ->
     return np.stack([starts[owners], splits, ends[owners]], axis=1), owners
 
 
-def decode(
-    spans: Ints, score: Callable[[Ints], Floats], levels: Ints | None = None
-) -> tuple[Ints, Floats]:
-    """Binary trees over (start, end) spans, given a function that scores rows of candidates.
+def explore(
+    spans: Ints,
+    score: Callable[[Ints], Floats],
+    levels: Ints | None = None,
+    least_share: float = np.inf,
+) -> Forest:
+    """The likely trees over (start, end) spans, given a function that scores rows of candidates.
 
-    Returns each node's (start, split, end), and the probability of its split within its span.
+    Each span keeps its best split, and any other that is in `least_share` of all trees. So the
+    default is greedy decoding, and no segment is in over 1 / `least_share` spans at a time.
     """
-    nodes = [np.empty((0, 3), dtype=np.int64)]
-    probabilities: list[Floats] = [np.empty(0, dtype=np.float32)]
-    while len(spans := spans[spans[:, 1] - spans[:, 0] > 1]):
-        splits, owners = candidates(spans, levels=levels)
-        scores = score(splits)
-        firsts = np.searchsorted(owners, np.arange(len(spans)))
-        best = np.lexsort((-scores, owners))[firsts]
-        nodes.append(splits[best])
-        totals = np.add.reduceat(np.exp(scores - scores[best][owners]), firsts)
-        probabilities.append(np.reciprocal(totals))
-        spans = np.concatenate([nodes[-1][:, :2], nodes[-1][:, 1:]])
-    return np.concatenate(nodes), np.concatenate(probabilities)
+    parts = [Forest(np.empty((0, 3), dtype=np.int64), *np.empty((2, 0), dtype=np.float32))]
+    shares = np.ones(len(spans), dtype=np.float32)
+    while (wide := spans[:, 1] - spans[:, 0] > 1).any():
+        spans, shares = _merged(spans[wide], shares[wide])
+        # A span inside another waits, as that one may yet add to its share.
+        ready = np.diff(np.maximum.accumulate(spans[:, 1]), prepend=0) > 0
+        part = _split(spans[ready], shares[ready], score, levels, least_share)
+        parts.append(part)
+        spans = np.concatenate([spans[~ready], part.splits[:, :2], part.splits[:, 1:]])
+        shares = np.concatenate([shares[~ready], part.shares, part.shares])
+    return Forest(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def log_probabilities(splits: Ints, scores: Floats) -> Floats:
@@ -65,3 +80,30 @@ def log_probabilities(splits: Ints, scores: Floats) -> Floats:
     totals = np.logaddexp.reduceat(scores, np.flatnonzero(opens))
     normalised: Floats = scores - totals[opens.cumsum() - 1]
     return normalised
+
+
+def _merged(spans: Ints, shares: Floats) -> tuple[Ints, Floats]:
+    """Each span once with its total share, by start and then from the longest."""
+    keys = (spans[:, 0] << 32) - spans[:, 1]
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    return spans[firsts], np.bincount(groups, shares).astype(np.float32)
+
+
+def _split(
+    spans: Ints,
+    shares: Floats,
+    score: Callable[[Ints], Floats],
+    levels: Ints | None,
+    least_share: float,
+) -> Forest:
+    """The splits that are kept. They divide all of their span's share between them."""
+    splits, owners = candidates(spans, levels=levels)
+    scores = score(splits)
+    firsts = np.searchsorted(owners, np.arange(len(spans)))
+    odds = np.exp(scores - np.maximum.reduceat(scores, firsts)[owners])
+    probabilities = odds / np.add.reduceat(odds, firsts)[owners]
+    free = spans[:, 1] - spans[:, 0] <= LONGEST_FREE_SPAN
+    kept = probabilities * (shares * free)[owners] >= least_share
+    kept[np.lexsort((-scores, owners))[firsts]] = True
+    scales = shares / np.add.reduceat(probabilities * kept, firsts)
+    return Forest(splits[kept], probabilities[kept], probabilities[kept] * scales[owners[kept]])

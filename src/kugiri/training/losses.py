@@ -176,7 +176,7 @@ class Objective(nn.Module):
             return noisy
 
         gold = batch.targets.nodes
-        sampled, _ = topdown.decode(batch.targets.roots, sample)
+        sampled = topdown.explore(batch.targets.roots, sample).splits
         # Nodes are listed parents first, so the first to split inside a span is the highest.
         insides = sampled[:, ::2] + (1, 0)
         oracles = np.minimum.reduceat(_splitters(batch), insides.ravel())[::2]

@@ -21,11 +21,17 @@ def command(
         bool,
         Option("--alternatives", help="List each node's likely splits and labels, in JSON Lines."),
     ] = False,
+    greedy: Annotated[
+        bool,
+        Option("--greedy", help="Take the likeliest split of each span, and weigh no other trees."),
+    ] = False,
 ) -> None:
     """Parse text into RST trees.
 
     Annotation in the input is ignored, unless --keep-segments or --keep-sentences makes it binding.
     """
-    model = batch.load("trees", hard_boundaries=hard_boundaries, alternatives=alternatives)
+    model = batch.load(
+        "trees", hard_boundaries=hard_boundaries, alternatives=alternatives, greedy=greedy
+    )
     work = partial(model, keep_segments=keep_segments, keep_sentences=keep_sentences)
     batch.run(work, annotation=kept(keep_segments, keep_sentences))
