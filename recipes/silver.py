@@ -15,7 +15,7 @@ import kugiri
 from kugiri.training.data import census
 
 LARGE = {"encoder": "FacebookAI/roberta-large", "lora": 16, "adapter": True}
-LARGE |= {"epochs": 3, "batch": 1, "encoder_rate": 4e-4}
+LARGE |= {"epochs": 7, "batch": 1, "encoder_rate": 4e-4}
 
 
 def large_teacher(gold: Treebank, runs: Path, seed: int = 0) -> Path:
