@@ -4,7 +4,7 @@ import numpy as np
 
 from kugiri.document import Span
 from kugiri.runtime.arrays import Floats, Ints
-from kugiri.runtime.topdown import Forest
+from kugiri.runtime.topdown import Forest, runs
 
 
 def safest_tree(forest: Forest, labels: Floats) -> Ints:
@@ -14,9 +14,9 @@ def safest_tree(forest: Forest, labels: Floats) -> Ints:
     however that tree splits the span. It still takes the likeliest label for its own split. The
     likeliest for the span may be that of another split, and would relate the wrong two halves.
     """
-    opens = np.diff(forest.splits[:, ::2], axis=0, prepend=-1).any(axis=1)
-    by_span = np.add.reduceat(labels * forest.shares[:, None], np.flatnonzero(opens))
-    gains = by_span[opens.cumsum() - 1, labels.argmax(axis=1)].tolist()
+    firsts, owners = runs(forest.splits)
+    by_span = np.add.reduceat(labels * forest.shares[:, None], firsts)
+    gains = by_span[owners, labels.argmax(axis=1)].tolist()
     splits, shares = forest.splits.tolist(), forest.shares.tolist()
 
     totals: dict[Span, float] = {}

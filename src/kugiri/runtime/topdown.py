@@ -74,11 +74,16 @@ def explore(
     return Forest(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def runs(splits: Ints) -> tuple[Ints, Ints]:
+    """For rows that lie span by span, each span's first row and each row's span."""
+    opens = np.diff(splits[:, ::2], axis=0, prepend=-1).any(axis=1)
+    return np.flatnonzero(opens), opens.cumsum() - 1
+
+
 def log_probabilities(splits: Ints, scores: Floats) -> Floats:
     """A log-softmax within each span, for rows of candidates that lie span by span."""
-    opens = np.diff(splits[:, ::2], axis=0, prepend=-1).any(axis=1)
-    totals = np.logaddexp.reduceat(scores, np.flatnonzero(opens))
-    normalised: Floats = scores - totals[opens.cumsum() - 1]
+    firsts, owners = runs(splits)
+    normalised: Floats = scores - np.logaddexp.reduceat(scores, firsts)[owners]
     return normalised
 
 
