@@ -8,6 +8,7 @@ from pathlib import Path
 
 import kugiri
 from kugiri import Document
+from kugiri.baselines import is_baseline
 from kugiri.gum import read_gum
 
 
@@ -22,7 +23,7 @@ def main() -> None:
 
 
 def accuracy(source: str, gold: list[Document], dev: list[Document]) -> None:
-    model, greedy = kugiri.load(source), kugiri.load(source, greedy=True)
+    model = kugiri.load(source)
 
     def row(name: str, gold: list[Document], predicted: list[Document], **options: str) -> None:
         scores = kugiri.score(gold, predicted, **options)
@@ -45,7 +46,8 @@ def accuracy(source: str, gold: list[Document], dev: list[Document]) -> None:
     predicted = list(model.pipe(gold))
     row("From text", gold, predicted)
     row("From text, 15 classes", gold, predicted, relation_map="gum")
-    row("From text, `--greedy`", gold, list(greedy.pipe(gold)))
+    if not is_baseline(source):  # which has no decoding options
+        row("From text, `--greedy`", gold, list(kugiri.load(source, greedy=True).pipe(gold)))
     row("Gold EDUs", gold, list(model.pipe(gold, keep_segments=True)))
     row("Dev, from text", dev, relaid(str))
     row("Dev, no paragraph breaks", dev, relaid(lambda text: re.sub(r"\n+", " ", text)))
