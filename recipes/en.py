@@ -1,6 +1,6 @@
 """Train the models `en` and `en-large`, from a treebank and optionally raw text.
 
-    python recipes/en.py GUM runs --texts TEXTS --documents 1200
+    python recipes/en.py GUM runs --texts TEXTS --documents 2100
 
 Both models learn the treebank. With --texts, `en-large` then parses the texts, and `en` goes on
 to learn those silver trees and the treebank once more. The results are runs/en and runs/en-large.
