@@ -1,6 +1,7 @@
 """Markdown tables, and the pages that hold them."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 Table = list[list[str]]
@@ -10,6 +11,14 @@ Table = list[list[str]]
 def markdown(table: Table) -> str:
     header, *rows = table
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
+
+
+def show(tables: Iterable[Table], page: Path | None) -> None:
+    """Print each table as it comes, and put it in the page if there is one."""
+    for table in map(markdown, tables):
+        print(table, flush=True)
+        if page:
+            fill(page, table)
 
 
 def fill(page: Path, table: str) -> None:

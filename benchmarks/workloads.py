@@ -1,6 +1,7 @@
-"""What `speed.py` times: the inputs, and each command beside its Python call."""
+"""What `speed.py` and `rates.py` time: the inputs, and each command beside its Python call."""
 
 import re
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
@@ -22,6 +23,22 @@ Texts = dict[str, list[Document]]
 """The documents of each of the `SIZES`."""
 
 loaded = cache(kugiri.load)
+
+
+def arguments(description: str) -> ArgumentParser:
+    parser = ArgumentParser(description=description, formatter_class=RawDescriptionHelpFormatter)
+    parser.add_argument("gum", type=Path, metavar="GUM")
+    parser.add_argument("notes", type=Path, metavar="NOTES")
+    parser.add_argument("--fill", type=Path, metavar="PAGE", help="also put the tables in a page")
+    return parser
+
+
+def words(docs: Sequence[Document]) -> int:
+    return sum(len(doc.text.split()) for doc in docs)
+
+
+def characters(docs: Sequence[Document]) -> int:
+    return sum(len(doc.text) for doc in docs)
 
 
 def english(gum: Path) -> Texts:
