@@ -28,7 +28,7 @@ from kugiri.runtime.windows import make_windows
 
 PATIENCE = 10
 """Seconds after which no more rounds begin."""
-ENCODER = "the encoder alone"
+ENCODER, ONE_THREAD = "the encoder alone", "Python, one thread"
 
 Timers = dict[tuple[str, str], Callable[[], float]]
 """By a system and the way that it is run, a function that measures its seconds."""
@@ -61,7 +61,7 @@ def timers_of(job: Job, input: Input) -> Timers:
         ways["Python"] = partial(time_call, partial(job.call, input), PATIENCE)
         ways[ENCODER] = partial(time_encoder, name, input.docs)
     if job.japanese:  # GiNZA runs on one thread
-        ways["Python, one thread"] = partial(time_one_thread, name, input.docs)
+        ways[ONE_THREAD] = partial(time_one_thread, name, input.docs)
     return {(name, way): timer for way, timer in ways.items()}
 
 
@@ -76,17 +76,15 @@ def comparison(ours: Timers, peers: Timers, amount: int) -> Table:
         rates[key].append(amount / timer())
     means = {key: harmonic_mean(each) for key, each in rates.items()}
     first = next(iter(means.values()))
-    return [
-        [
-            system,
-            way,
-            f"{rate:,.0f}",
-            f"{rate / first:.1f}",
-            f"{rate / means[system, ENCODER]:.0%}" if (system, ENCODER) in means else "",
-            " and ".join(f"{one:,.0f}" for one in rates[system, way]) * ((system, way) in ours),
-        ]
-        for (system, way), rate in means.items()
-    ]
+    rows = []
+    for (system, way), rate in means.items():
+        encoder = None if way == ONE_THREAD else means.get((system, ENCODER))
+        share = f"{rate / encoder:.0%}" if encoder else ""
+        sides = [f"{one:,.0f}" for one in rates[system, way]] if (system, way) in ours else []
+        rows.append(
+            [system, way, f"{rate:,.0f}", f"{rate / first:.1f}", share, " and ".join(sides)]
+        )
+    return rows
 
 
 def report(
@@ -98,7 +96,7 @@ def report(
         return time_dipo(options.dipo, options.gum, some) * words(english) / words(some)
 
     ginza = {
-        (name, "Python, one thread"): lambda off=off: run_ginza(options.ginza, japanese, *off)[1]
+        (name, ONE_THREAD): lambda off=off: run_ginza(options.ginza, japanese, *off)[1]
         for name, off in (("GiNZA", []), ("GiNZA without named entities", ["ner"]))
     }
     for command, docs, count, peers, columns in (
