@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import fmean
 
 from peers import run_ginza
-from tables import Table, fill, markdown
+from tables import Table, show
 
 import kugiri
 from kugiri import Document, baselines
@@ -175,10 +175,7 @@ def main() -> None:
         parser.error("--dev takes only --model")
     if not options.dev and len(options.model) > 1:
         parser.error("choose between models with --dev, not on the test notes")
-    for table in map(markdown, (choice if options.dev else report)(options)):
-        print(table, flush=True)
-        if options.fill:
-            fill(options.fill, table)
+    show((choice if options.dev else report)(options), options.fill)
 
 
 if __name__ == "__main__":
